@@ -1,0 +1,1 @@
+"""Text in, text and progress out. Nothing here knows an editor or a provider."""

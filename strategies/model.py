@@ -1,0 +1,92 @@
+"""What a strategy may ask of a model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Abilities:
+    slots: int = 8
+    """Requests that the server works on at once."""
+    context_tokens: int = 128_000
+    shares_prefixes: bool = False
+    """Whether a `Request.shared` prefix is read only once."""
+    compute_bound: bool = False
+    """Whether parallel streams share one processor, so that every token adds to the wait."""
+    grammar: bool = False
+    prefill: bool = False
+    probabilities: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]
+    max_tokens: int
+    """Of visible text. Providers add room for a model's hidden thinking."""
+    label: str = ""
+    """Names the call in the latency log, so it holds none of the user's text."""
+    temperature: float = 0.0
+    seed: int | None = None
+    stop: Sequence[str] = ()
+    until: Callable[[str], bool] | None = None
+    """Sees the text so far. True closes the stream and counts as an intended stop."""
+    shared: int = 0
+    """How many leading messages other requests start with too."""
+    shared_is_public: bool = False
+    """The shared messages hold none of the user's text, so their cache may be kept on disk."""
+    grammar: str | None = None
+    """GBNF for the text after the prefill. Ignored without `Abilities.grammar`."""
+    prefill: str = ""
+    """The reply's start, which `Reply.text` leaves out. Ignored without `Abilities.prefill`."""
+    probabilities: bool = False
+    """Asks for `Reply.probabilities`. Ignored without `Abilities.probabilities`."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """Without any thinking text."""
+    complete: bool = True
+    """False if the token limit cut it off. A dropped or filtered reply raises instead."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    """The likeliest candidates for the first token."""
+
+
+OnText = Callable[[str], None]
+"""Receives all the visible text so far. After a retry it starts again from nothing."""
+
+
+class Model(Protocol):
+    @property
+    def abilities(self) -> Abilities: ...
+
+    async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
+        """Queues beyond the server's slots, retries passing faults, else raises `ModelError`."""
+
+
+class Embedder(Protocol):
+    async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """One unit-length row for each text, or `ModelError`."""
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for prose and code. The server's own count has the last word."""
+    size = len(text.encode(errors="replace"))
+    return (size + 2 * (size - len(text))) // 3 + 1
+
+
+def estimate_prompt_tokens(messages: Sequence[Message]) -> int:
+    return sum(estimate_tokens(message.content) + 5 for message in messages)
