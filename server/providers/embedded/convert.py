@@ -11,8 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-CHECKPOINT_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")
-
 
 def convert(checkpoint: Path, target: Path, on_progress: Callable[[float], None]) -> None:
     config = _read_json(checkpoint / "config.json")

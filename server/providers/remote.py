@@ -1,0 +1,142 @@
+"""What every model server has in common: a key, a cap on concurrency, and retries."""
+
+import os
+import subprocess
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+import anyio
+
+from thoughtls.server.providers.connection import Connection, Event, is_loopback
+from thoughtls.server.providers.faults import with_retries
+from thoughtls.server.providers.host import Host
+from thoughtls.server.providers.transcript import Transcript
+from thoughtls.server.settings import Endpoint
+from thoughtls.strategies.errors import InputError
+from thoughtls.strategies.model import (
+    Abilities,
+    OnText,
+    Reply,
+    Request,
+    estimate_prompt_tokens,
+)
+
+_THINKING_ROOM = 8192
+
+
+class RemoteProvider(ABC):
+    default_url: ClassVar[str]
+    key_variable: ClassVar[str]
+    """The provider's own variable, which is sent to the provider's own address only."""
+    path: ClassVar[str]
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.url = endpoint.base_url or self.default_url
+        self.label = endpoint.model or endpoint.provider
+        # Ollama forwards its cloud models from a local port.
+        self.local = is_loopback(self.url) and not self.label.endswith((":cloud", "-cloud"))
+        self.connection = Connection(self.url, endpoint.timeout)
+        self.thinks = False
+        self._abilities: Abilities | None = None
+        self._slots = anyio.Semaphore(1)
+        self._setting_up = anyio.Lock()
+
+    @abstractmethod
+    async def discover(self) -> Abilities: ...
+
+    @abstractmethod
+    def body(self, request: Request, max_tokens: int) -> Event: ...
+
+    @abstractmethod
+    def read(self, event: Event, transcript: Transcript) -> str:
+        """Notes what the event says of the reply, and gives the text that it adds."""
+
+    def headers(self) -> Mapping[str, str]:
+        key = self.connection.key
+        return {"authorization": f"Bearer {key}"} if key else {}
+
+    async def abilities(self) -> Abilities:
+        async with self._setting_up:
+            if self._abilities is None:
+                self.connection.key = await self._key()
+                found = await self.discover()
+                self._abilities = replace(
+                    found,
+                    slots=self.endpoint.concurrency or found.slots,
+                    context_tokens=self.endpoint.context_tokens or found.context_tokens,
+                )
+                self._slots = anyio.Semaphore(self._abilities.slots)
+            return self._abilities
+
+    async def prepare(self, host: Host) -> None:
+        await self.abilities()
+
+    async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
+        async with self._slots:
+            return await with_retries(lambda: self.attempt(request, on_text))
+
+    async def attempt(self, request: Request, on_text: OnText | None) -> Reply:
+        window = (await self.abilities()).context_tokens
+        spare = window - estimate_prompt_tokens(request.messages) - request.max_tokens
+        room = max(0, min(_THINKING_ROOM, spare))
+        had_room = self.thinks
+        transcript = Transcript(request, on_text)
+        await self.connection.stream(
+            self.path,
+            self.headers(),
+            self.body(request, request.max_tokens + room * had_room),
+            lambda event: transcript.add(self.read(event, transcript)),
+        )
+        reply = transcript.reply(self.connection.name)
+        if had_room or not room or not transcript.ran_out_thinking:
+            return reply
+        self.thinks = True
+        again = await self.attempt(request, on_text)
+        return replace(
+            again,
+            input_tokens=reply.input_tokens + again.input_tokens,
+            output_tokens=reply.output_tokens + again.output_tokens,
+        )
+
+    async def close(self) -> None:
+        await self.connection.close()
+
+    def named_model(self) -> str:
+        if not self.endpoint.model:
+            raise InputError(
+                f"The {self.endpoint.provider} provider needs a model. Set THOUGHT_LS_MODEL; "
+                "`thought-ls doctor` lists those on local servers."
+            )
+        return self.endpoint.model
+
+    async def _key(self) -> str:
+        if self.endpoint.api_key:
+            key = self.endpoint.api_key.get_secret_value()
+        elif self.endpoint.api_key_command:
+            key = await _run_key_command(self.endpoint.api_key_command)
+        elif self.url == self.default_url and not is_loopback(self.url):
+            if not (key := os.environ.get(self.key_variable, "")):
+                raise InputError(
+                    f"{self.connection.name} needs a key. Set THOUGHT_LS_API_KEY, "
+                    f"{self.key_variable} or api_key_command."
+                )
+        else:
+            return ""
+        key = key.strip()
+        if not (key.isascii() and key.isprintable()):
+            raise InputError("The API key holds a line break or a non-ASCII letter. Copy it again.")
+        return key
+
+
+async def _run_key_command(command: str) -> str:
+    # In the home folder, so that a project cannot supply the program.
+    with anyio.move_on_after(120):
+        done = await anyio.run_process(
+            command, stdin=subprocess.DEVNULL, check=False, cwd=await anyio.Path.home()
+        )
+        if done.returncode == 0 and (lines := done.stdout.strip().splitlines()):
+            return lines[0].decode(errors="replace")
+    raise InputError("api_key_command failed or printed no key. Run it in a terminal to see why.")

@@ -1,0 +1,58 @@
+"""One run's view of the models, which are prepared only if the run turns out to need them."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING
+
+import anyio
+
+from thoughtls.server.providers.host import Host
+from thoughtls.server.providers.pool import Pool
+from thoughtls.server.settings import Settings
+from thoughtls.strategies.errors import ThoughtError
+from thoughtls.strategies.model import Abilities, OnText, Reply, Request
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Session:
+    """Both the `Model` and the `Embedder` of a run."""
+
+    def __init__(self, pool: Pool, settings: Settings, host: Host, abilities: Abilities) -> None:
+        self.abilities = abilities
+        self.loading_seconds = 0.0
+        self._pool = pool
+        self._settings = settings
+        self._provider = pool.provider(settings)
+        self._host = host
+        self._prepared: dict[object, ThoughtError | None] = {}
+        self._preparing = anyio.Lock(fast_acquire=True)
+
+    @classmethod
+    async def open(cls, pool: Pool, settings: Settings, host: Host) -> "Session":
+        return cls(pool, settings, host, await pool.provider(settings).abilities())
+
+    async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
+        await self._once(self._provider.prepare)
+        return await self._provider.chat(request, on_text)
+
+    async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        embedder = self._pool.embedder(self._settings)
+        await self._once(embedder.prepare)
+        return await embedder.embed(texts)
+
+    async def _once(self, prepare: Callable[[Host], Awaitable[None]]) -> None:
+        """A failure is remembered too, so that a user who declined is not asked again."""
+        async with self._preparing:
+            if prepare not in self._prepared:
+                started = time.perf_counter()
+                try:
+                    await prepare(self._host)
+                    self._prepared[prepare] = None
+                except ThoughtError as error:
+                    self._prepared[prepare] = error
+                self.loading_seconds += time.perf_counter() - started
+        if failure := self._prepared[prepare]:
+            raise failure

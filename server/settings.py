@@ -1,0 +1,209 @@
+"""Settings, layered weakest first: defaults, user file, variables, editor, flags."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+
+from thoughtls.strategies.errors import InputError
+from thoughtls.strategies.tools import prompt_names
+
+COMMANDS = ("expand", "reason", "merge")
+VARIABLE_PREFIX = "THOUGHT_LS_"
+
+
+def _checked_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be a URL such as http://localhost:8080/v1")
+    if parts.username or parts.password:
+        raise ValueError("must not hold credentials; set api_key instead")
+    return url.rstrip("/")
+
+
+def _known_prompts(prompts: dict[str, str]) -> dict[str, str]:
+    if unknown := set(prompts) - set(prompt_names()):
+        raise ValueError(f"has no prompt {min(unknown)!r}; there are {', '.join(prompt_names())}")
+    return prompts
+
+
+def _listed(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return [] if value == "none" else [item.strip() for item in value.split(",")]
+
+
+Url = Annotated[str, AfterValidator(_checked_url)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Endpoint(Strict):
+    """Which model answers, and how to reach it."""
+
+    provider: Literal["embedded", "openai", "anthropic", "ollama"] = "embedded"
+    base_url: Url | None = None
+    model: str | None = None
+    api_key: SecretStr | None = None
+    api_key_command: str | None = None
+    concurrency: PositiveInt | None = Field(default=None, le=256)
+    context_tokens: int | None = Field(default=None, ge=1024)
+    timeout: PositiveFloat = 120
+    idle_seconds: PositiveFloat = 600
+    threads: PositiveInt | None = None
+
+
+class Style(Strict):
+    """The settings that a project may hold too."""
+
+    style_notes: str = ""
+    prompts: Annotated[dict[str, str], AfterValidator(_known_prompts)] = {}
+    ignore: Annotated[list[str], BeforeValidator(_listed)] = []
+
+
+class Settings(Endpoint, Style):
+    max_calls: PositiveInt | None = None
+    max_tokens: PositiveInt | None = None
+    cache_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=lambda: platformdirs.user_cache_path("thought-ls")
+    )
+    local_servers: Annotated[list[Url], BeforeValidator(_listed)] = [
+        "http://127.0.0.1:11434",
+        "http://127.0.0.1:1234",
+        "http://127.0.0.1:8080",
+        "http://127.0.0.1:9931",
+    ]
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return Endpoint.model_construct(
+            **{key: getattr(self, key) for key in Endpoint.model_fields}
+        )
+
+
+@dataclass(frozen=True)
+class Layer:
+    origin: str
+    values: Mapping[str, Any]
+
+
+def load(command: str | None = None, *stronger: Layer) -> Settings:
+    return load_with_origins(command, *stronger)[0]
+
+
+def load_with_origins(command: str | None, *stronger: Layer) -> tuple[Settings, dict[str, str]]:
+    """The settings for one command, and where each one that is not a default came from."""
+    file = user_file()
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for layer in (Layer(str(file), read_toml(file)), _variables(), *stronger):
+        for part in _parts(layer, command):
+            for key in _left_behind(values, part.values):
+                values.pop(key, None)
+                origins.pop(key, None)
+            values |= part.values
+            origins |= dict.fromkeys(part.values, part.origin)
+    settings = validated(Settings, values, "the settings")
+    if settings.provider == "embedded" and settings.base_url:
+        raise InputError(
+            f"base_url is set in {origins['base_url']}, but the provider is the embedded model. "
+            "Set provider to openai, anthropic or ollama, or remove base_url."
+        )
+    return settings, origins
+
+
+def user_file() -> Path:
+    named = os.environ.get(VARIABLE_PREFIX + "CONFIG")
+    return Path(named) if named else platformdirs.user_config_path("thought-ls") / "config.toml"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
+    except (OSError, ValueError) as error:
+        reason = "it is not UTF-8" if isinstance(error, UnicodeError) else error
+        raise InputError(f"Cannot read {path}: {reason}. Correct or remove the file.") from None
+
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def validated(shape: type[Shape], values: object, origin: str) -> Shape:
+    """Names the first fault without quoting the value, which may be a key."""
+    try:
+        return shape.model_validate(values)
+    except ValidationError as error:
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    name = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        known = [field.alias or key for key, field in shape.model_fields.items()]
+        raise InputError(f"Unknown name {name!r} in {origin}. {_suggestion(name, known)}")
+    reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    reason = {"missing": "is required", "model_type": "should be an object"}.get(
+        fault["type"], reason
+    )
+    raise InputError(f"In {origin}, {name or 'the value'} {reason}.")
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    close = get_close_matches(name, list(known), n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"The names are {', '.join(known)}."
+
+
+def _parts(layer: Layer, command: str | None) -> list[Layer]:
+    """The layer's general values, then those for this command. All of it is checked."""
+    general = {key: value for key, value in layer.values.items() if value not in (None, "")}
+    tables = {name: general.pop(name) or {} for name in COMMANDS if name in general}
+    validated(Settings, general, layer.origin)
+    parts = [Layer(layer.origin, general)]
+    for name, table in tables.items():
+        origin = f"{layer.origin} [{name}]"
+        validated(Endpoint, table, origin)
+        if name == command:
+            parts.append(Layer(origin, table))
+    return parts
+
+
+def _left_behind(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> list[str]:
+    """A key or a model that was set for one endpoint does not follow the user to another."""
+
+    def changes(key: str) -> bool:
+        return key in earlier and key in later and earlier[key] != later[key]
+
+    keys = ["api_key", "api_key_command"]
+    if changes("provider"):
+        return [*keys, "base_url", "model", "concurrency", "context_tokens"]
+    return keys if changes("base_url") or any(key in later for key in keys) else []
+
+
+def _variables() -> Layer:
+    values: dict[str, Any] = {}
+    for variable, value in os.environ.items():
+        name = variable.removeprefix(VARIABLE_PREFIX).lower()
+        if not variable.startswith(VARIABLE_PREFIX) or name == "config" or not value:
+            continue
+        command, _, rest = name.partition("_")
+        if command in COMMANDS and rest:
+            values.setdefault(command, {})[rest] = value
+        else:
+            values[name] = value
+    return Layer(f"the {VARIABLE_PREFIX}* variables", values)
