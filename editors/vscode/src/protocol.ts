@@ -1,0 +1,32 @@
+// What the server sends beyond standard LSP. docs/lsp.md describes it.
+
+export type RunId = number | string;
+
+export interface Run {
+  id: RunId;
+  command: "expand" | "reason" | "merge";
+  state: "running" | "done" | "incomplete" | "failed" | "cancelled";
+  message: string;
+  model: string;
+  local: boolean;
+  uri?: string;
+  preview: string;
+}
+
+export interface Model {
+  label: string;
+  local: boolean;
+  settings: Record<string, unknown>;
+}
+
+export interface Models {
+  current: Model;
+  choices: Model[];
+}
+
+/** A command's options, named as the server names them. */
+export type Options = Record<string, unknown>;
+
+export function whereTextGoes(local: boolean): string {
+  return local ? "Text stays on this machine" : "Text leaves this machine";
+}

@@ -1,0 +1,48 @@
+// The text that a command is about. It follows edits while a prompt is open or the server starts.
+import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
+
+export class Selection {
+  readonly document: vscode.TextDocument;
+  /** Whether it is a bare cursor on an empty line. */
+  readonly isBlank: boolean;
+  private offsets: [number, number];
+  private readonly listener: vscode.Disposable;
+
+  /** The active editor's selection, for as long as `use` runs. */
+  static async during(use: (selection: Selection) => Promise<void>): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor) {
+      throw new Error("Put the cursor in a document first.");
+    }
+    const selection = new Selection(editor);
+    await use(selection).finally(() => selection.listener.dispose());
+  }
+
+  private constructor({ document, selection }: vscode.TextEditor) {
+    this.document = document;
+    this.isBlank = selection.isEmpty && document.lineAt(selection.start).isEmptyOrWhitespace;
+    this.offsets = [document.offsetAt(selection.start), document.offsetAt(selection.end)];
+    this.listener = vscode.workspace.onDidChangeTextDocument((event) => {
+      for (const change of event.document === document ? event.contentChanges : []) {
+        this.offsets = [moved(this.offsets[0], change), moved(this.offsets[1], change)];
+      }
+    });
+  }
+
+  place(): { uri: string; range: Range } {
+    const position = (offset: number) => {
+      const { line, character } = this.document.positionAt(offset);
+      return { line, character };
+    };
+    const range = { start: position(this.offsets[0]), end: position(this.offsets[1]) };
+    return { uri: this.document.uri.toString(), range };
+  }
+}
+
+function moved(offset: number, change: vscode.TextDocumentContentChangeEvent): number {
+  if (offset <= change.rangeOffset) {
+    return offset;
+  }
+  return Math.max(offset - change.rangeLength, change.rangeOffset) + change.text.length;
+}

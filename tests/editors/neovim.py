@@ -1,0 +1,88 @@
+"""Drives a real Neovim with real keystrokes."""
+
+import subprocess
+from contextlib import contextmanager, suppress
+
+import psutil
+import pynvim
+
+from tests.editors.programs import ROOT, environment, eventually, require
+
+PLUGIN = ROOT / "editors/neovim"
+INIT = """
+vim.opt.runtimepath:prepend(vim.env.PLUGIN)
+_G.runs, _G.notices = {}, {}
+vim.notify = function(message) table.insert(notices, message) end
+vim.api.nvim_create_autocmd("User", {
+  pattern = "ThoughtRun",
+  callback = function(event)
+    if event.data.state ~= "running" then table.insert(runs, event.data) end
+  end,
+})
+"""
+
+
+@contextmanager
+def start_neovim(folder, variables, init=INIT):
+    """Neovim in `folder`/work, with nothing but this plugin."""
+    work = folder / "work"
+    work.mkdir(exist_ok=True)
+    (folder / "init.lua").write_text(init)
+    env = environment(folder, {"PLUGIN": str(PLUGIN), **variables})
+    socket = folder / "nvim.sock"
+    options = ["--headless", "--listen", socket, "-i", "NONE", "-n", "-u", folder / "init.lua"]
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    with psutil.Popen([require("nvim"), *options], cwd=work, env=env, **quiet) as process:
+        try:
+            eventually(socket.exists)
+            with pynvim.attach("socket", path=str(socket)) as api:
+                api.ui_attach(140, 40, ext_linegrid=True)
+                yield Neovim(api, work, process)
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+class Neovim:
+    def __init__(self, api, work, process):
+        self.api, self.work, self.process = api, work, process
+        self.lua = api.exec_lua
+        self.endings_seen = 0
+
+    def keys(self, keys):
+        self.api.input(keys)
+
+    def open(self, name, text):
+        (self.work / name).write_bytes(text.encode())
+        self.keys(f":edit {self.api.funcs.fnameescape(name)}<CR>")
+        return self.api.current.buffer
+
+    def text(self, buffer=None):
+        return "\n".join((buffer or self.api.current.buffer)[:]) + "\n"
+
+    def wait_for_prompt(self):
+        eventually(lambda: self.api.api.get_mode()["mode"] == "c")
+
+    def ending(self, state="done", seconds=20):
+        """Waits for the next run to end, as it should."""
+        self.endings_seen += 1
+        run = eventually(
+            lambda: self.lua("return runs[...] or notices[1]", self.endings_seen), seconds
+        )
+        assert isinstance(run, dict), run
+        assert run["state"] == state, run["message"]
+        return run
+
+    def notices(self):
+        return self.lua("return notices")
+
+    def panels(self):
+        return [window for window in self.api.windows if "thought://" in window.buffer.name]
+
+    def panel_text(self):
+        return "".join(self.text(window.buffer) for window in self.panels())
+
+    def focus_right(self):
+        """Moves to the rightmost window, where results open."""
+        self.keys("<C-w>b")
+        return self.api.current.buffer
