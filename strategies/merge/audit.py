@@ -1,0 +1,78 @@
+"""Checks the finished text against the sources, clause by clause, and writes the ledger."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from thoughtls.strategies.merge.document import Clause, Document
+from thoughtls.strategies.merge.groups import Group, Groups
+from thoughtls.strategies.merge.ledger import Entry, Index, Provenance
+from thoughtls.strategies.merge.render import Rendering
+
+
+class UnaccountedError(Exception):
+    """A clause is neither in the text nor folded into one that is. This is a fault of ours."""
+
+
+def audit(
+    documents: Sequence[Document], groups: Groups, rendering: Rendering
+) -> tuple[list[Entry], Index]:
+    said = {group for group, _ in rendering.written}
+    entries = {
+        clause: _entry(clause, groups, said) for each in documents for clause in each.clauses()
+    }
+    index = Index()
+    lines = rendering.text.split("\n")
+    for (group, words), spans in zip(rendering.written, _locate(rendering, lines), strict=True):
+        behind = [c for each in (group.rivals if group.winner else [group]) for c in each.members]
+        hidden = {c.wording: c for c in behind if c.wording not in (group.wording, words)}
+        restorable = [(entries[c], _restoring(c)) for c in hidden.values() if "\n" not in c.wording]
+        for number, start, end in spans:
+            at_end = restorable if number == spans[-1][0] else []
+            index.add(lines[number], Provenance([entries[c] for c in behind], start, end, at_end))
+    return list(entries.values()), index
+
+
+def _entry(clause: Clause, groups: Groups, said: set[Group]) -> Entry:
+    group = groups[clause]
+    shown = group.winner or group
+    if shown not in said and clause is clause.block.title:
+        # Everything under this title is said in other sections.
+        inside = (groups[each] for each in clause.block.all_clauses())
+        shown = next((g.winner or g for g in inside if (g.winner or g) in said), shown)
+    if shown not in said:
+        raise UnaccountedError(clause.name)
+    if clause is shown.keeper and not shown.draft:
+        fate = "conflict" if shown.rivals and not shown.winner else "kept"
+        return Entry(clause.source, clause.line, clause.text, fate)
+    fate = "overruled" if group.winner not in (None, group) else "folded"
+    name = " + ".join(each.name for each in shown.members) if shown.draft else shown.keeper.name
+    return Entry(clause.source, clause.line, clause.text, fate, name)
+
+
+def _restoring(clause: Clause) -> str:
+    joint = " / " if clause is clause.block.title else "; " if clause.block.tail else " "
+    return joint + clause.wording
+
+
+def _locate(rendering: Rendering, lines: list[str]) -> Iterator[list[tuple[int, int, int]]]:
+    """The line and columns of each piece of each wording, found afresh and whatever the spacing."""
+    words = [(n, word) for n, line in enumerate(lines) for word in re.finditer(r"\S+", line)]
+    offsets = list(accumulate((len(word[0]) for _, word in words), initial=0))
+    squeezed = "".join(word[0] for _, word in words)
+    cursor = 0
+    for group, wording in rendering.written:
+        wanted = "".join(wording.split())
+        start = squeezed.find(wanted, cursor)
+        if start < 0:
+            raise UnaccountedError(group.keeper.name)
+        cursor = start + len(wanted)
+        spans: dict[int, tuple[int, int, int]] = {}
+        for at in range(bisect_right(offsets, start) - 1, bisect_right(offsets, cursor - 1)):
+            number, word = words[at]
+            first = (
+                spans[number][1] if number in spans else word.start() + max(0, start - offsets[at])
+            )
+            spans[number] = number, first, min(word.end(), word.start() + cursor - offsets[at])
+        yield list(spans.values())

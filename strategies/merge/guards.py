@@ -1,0 +1,202 @@
+"""The guards: what would be lost, or changed, if one clause stood in for another."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from thoughtls.strategies.merge import lexicon
+from thoughtls.strategies.merge.terms import DIMENSIONS, LOGIC, SOFT, Reading, Term, key_of
+
+_OPPOSITES = {
+    (key_of(one), key_of(other))
+    for row in lexicon.OPPOSITES
+    for one in row
+    for other in row
+    if one != other
+}
+_NEGATING_PREFIXES = ("non", "un", "in", "im", "ir", "il", "dis")
+_QUALIFIERS = {"in", "on", "at", "for", "to", "by", "with", "from", "upon", "under", "who", "where"}
+
+
+@dataclass
+class Cover:
+    """How one clause, the keeper, says what another says."""
+
+    vetoes: set[str] = field(default_factory=set)
+    """The kinds of thing that folding would change. No model can overrule one."""
+    lacks: list[Term] = field(default_factory=list)
+    """The other's terms that the keeper does not have."""
+    narrows: list[Term] = field(default_factory=list)
+    """The keeper's own terms in the phrases that the two share."""
+    adds: list[Term] = field(default_factory=list)
+    """All of the keeper's own terms."""
+
+    @property
+    def certain(self) -> bool:
+        return not (self.vetoes or self.lacks or self.narrows)
+
+
+def cover(keeper: Reading, other: Reading) -> Cover:
+    pairs = _align(keeper, other)
+    kept = {id(mine) for mine, _ in pairs}
+    shared = [(mine, theirs) for mine, theirs in pairs if mine.kind != "light"]
+    segments = {mine.segment for mine, _ in shared}
+    found = Cover(
+        lacks=_unmatched(other, {id(theirs) for _, theirs in pairs}, keeper),
+        adds=_unmatched(keeper, kept, other),
+    )
+    qualifying = _qualifying_segments(keeper)
+    found.narrows = [
+        term
+        for term in found.adds
+        if (term.segment in segments or term.segment in qualifying)
+        and not (term.in_brackets or term.kind == "link")
+    ]
+    vetoes = found.vetoes
+    vetoes.update(term.kind for term in found.lacks if term.kind not in SOFT)
+    vetoes.update(term.kind for term in found.narrows if term.kind in ("limit", *DIMENSIONS))
+    vetoes.update("condition" for term in found.adds if term.kind == "condition")
+    checks = {
+        "language": not (keeper.english and other.english),
+        "subject": not shared,
+        "negation": _negation_differs(keeper, other, shared),
+        "obligation": _forces(keeper, segments) != _forces(other, None)
+        or any(a.force != b.force for a, b in shared if not (a.in_subject or b.in_subject)),
+        "opposite": _has_opposites(keeper, other),
+        "order": _is_exchanged(keeper, pairs),
+        "conjunction": _conjunction_differs(shared),
+        "list item": _drops_list_item(other, found.lacks),
+        "name": _narrows_by_name(found.narrows, other),
+    }
+    vetoes.update(reason for reason, failed in checks.items() if failed)
+    return found
+
+
+def overlap(one: Reading, other: Reading) -> float:
+    """The share of the shorter clause's subject matter that the longer has too."""
+    first, second = (
+        {term.key for term in reading.content if term.kind not in (*DIMENSIONS, *LOGIC)}
+        for reading in (one, other)
+    )
+    return len(first & second) / max(1, min(len(first), len(second)))
+
+
+def are_opposites(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    negates = len(short) > 3 and long.removesuffix(short) in _NEGATING_PREFIXES
+    return negates or (one, other) in _OPPOSITES
+
+
+def _align(keeper: Reading, other: Reading) -> list[tuple[Term, Term]]:
+    """Pairs equal terms, in the other's order: runs first, then whatever has moved."""
+    mine, theirs = (
+        [term for term in reading.terms if term.kind != "light" or term.key in lexicon.PIVOTS]
+        for reading in (keeper, other)
+    )
+    runs = SequenceMatcher(None, [t.key for t in mine], [t.key for t in theirs], autojunk=False)
+    partner = {b + n: a + n for a, b, size in runs.get_matching_blocks() for n in range(size)}
+    free: dict[str, list[int]] = {}
+    for index in sorted(set(range(len(mine))) - set(partner.values())):
+        free.setdefault(mine[index].key, []).append(index)
+    for index, term in enumerate(theirs):
+        if index not in partner and free.get(term.key):
+            partner[index] = free[term.key].pop(0)
+    return [(mine[partner[index]], theirs[index]) for index in sorted(partner)]
+
+
+def _unmatched(reading: Reading, matched: set[int], opposite: Reading) -> list[Term]:
+    """A word may be said once where it was said twice. A value or a condition may not."""
+    return [
+        term
+        for term in reading.content
+        if id(term) not in matched
+        and (term.key not in opposite.keys or term.kind in (*DIMENSIONS, *LOGIC))
+    ]
+
+
+def _qualifying_segments(reading: Reading) -> set[int]:
+    """Phrases such as ", on weekdays", "(Linux only)" and "or destroy", which bear on the rest."""
+    firsts = {term.segment: term for term in reversed(reading.terms)}
+    return {
+        segment
+        for segment, term in firsts.items()
+        if term.key in _QUALIFIERS or term.kind in ("limit", *DIMENSIONS)
+    } | {term.segment for term in reading.terms if term.kind == "limit" and term.joint == "("}
+
+
+def _negation_differs(keeper: Reading, other: Reading, shared: list[tuple[Term, Term]]) -> bool:
+    reach = max((mine.segment for mine, _ in shared), default=0)
+    in_reach = sum(segment <= reach for segment in keeper.negations)
+    return in_reach != len(other.negations) or any(
+        mine.negated != theirs.negated
+        for mine, theirs in shared
+        if not (mine.in_subject or theirs.in_subject)
+        and (mine.segment in keeper.negations) == (theirs.segment in other.negations)
+        and mine.kind != "party"
+    )
+
+
+def _forces(reading: Reading, segments: set[int] | None) -> set[str]:
+    return {
+        term.force
+        for term in reading.terms
+        if term.force and not term.negated and (segments is None or term.segment in segments)
+    }
+
+
+def _has_opposites(keeper: Reading, other: Reading) -> bool:
+    mine, theirs = ({term.key for term in reading.terms} for reading in (keeper, other))
+    return any(are_opposites(a, b) for a in mine - theirs for b in theirs - mine)
+
+
+def _is_exchanged(keeper: Reading, pairs: list[tuple[Term, Term]]) -> bool:
+    """Whether two terms changed places around a third: "A pays B", "from A to B"."""
+    place = {id(term): index for index, term in enumerate(keeper.terms)}
+    order = [(place[id(mine)], mine) for mine, _ in pairs]
+    content = [at for at, term in order if term.kind != "light"]
+    facts = [(at, term) for at, term in order if term.kind not in (*SOFT, *LOGIC)]
+    for kind in Counter(term.kind for _, term in facts if term.kind != "name"):
+        if any(a > b for a, b in pairwise(at for at, term in facts if term.kind == kind)):
+            return True
+    seen = 0
+    for at, term in order:
+        after = content[seen + (term.kind != "light") :]
+        if max(content[:seen], default=-1) > at > min(after, default=len(place)):
+            return True
+        seen += term.kind != "light"
+    return False
+
+
+def _conjunction_differs(shared: list[tuple[Term, Term]]) -> bool:
+    return any(
+        {mine.joint, theirs.joint} == {"and", "or"}
+        and mine.segment != my_last.segment
+        and theirs.segment != their_last.segment
+        for (my_last, their_last), (mine, theirs) in pairwise(shared)
+    )
+
+
+def _drops_list_item(other: Reading, lacks: list[Term]) -> bool:
+    """Whether a whole phrase of a list, or the end of its first item, has no counterpart."""
+    sizes = Counter(term.segment for term in other.content)
+    lacking = Counter(term.segment for term in lacks)
+    if len(sizes) < 2:
+        return False
+    missing = {id(term) for term in lacks}
+    return any(sizes[segment] == count for segment, count in lacking.items()) or any(
+        last.segment != first.segment
+        and first.joint in (",", "and", "or")
+        and (id(last) in missing or id(first) in missing)
+        and sizes[first.segment] + sizes[last.segment] < 12
+        for last, first in pairwise(other.content)
+    )
+
+
+def _narrows_by_name(narrows: list[Term], other: Reading) -> bool:
+    """Naming who acts, where the other is a bare instruction, narrows nothing."""
+    has_subject = any(term.in_subject for term in other.content)
+    return any(
+        term.kind in ("name", "party") and (has_subject if term.in_subject else False)
+        for term in narrows
+    )
