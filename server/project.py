@@ -22,7 +22,7 @@ _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s*(?:\
 
 def style_for(folder: Path, settings: Settings) -> Style:
     """The user's style, with each enclosing project's on top."""
-    styles = [settings, *(style for _, style in _projects(folder))]
+    styles = [settings, *(style for _, style in projects_around(folder))]
     return Style.model_construct(
         style_notes="\n".join(style.style_notes for style in styles if style.style_notes),
         prompts={name: text for style in styles for name, text in style.prompts.items()},
@@ -30,11 +30,11 @@ def style_for(folder: Path, settings: Settings) -> Style:
 
 
 def refuse_if_private(name: str, path: Path, text: str, settings: Settings) -> None:
-    if reason := _why_private(path, text, settings):
+    if reason := why_private(path, text, settings):
         raise InputError(f"{name} is never sent to a model: {reason}. Leave it out.")
 
 
-def _why_private(path: Path, text: str, settings: Settings) -> str | None:
+def why_private(path: Path, text: str, settings: Settings) -> str | None:
     if _PRIVATE_KEY.search(text):
         return "it holds a private key"
     for spelling in (path.absolute(), path.resolve()):
@@ -43,7 +43,7 @@ def _why_private(path: Path, text: str, settings: Settings) -> str | None:
             return "files of that name hold secrets"
         if _matches(settings.ignore, whole, "your settings"):
             return "it matches `ignore` in your settings"
-        for file, style in _projects(spelling.parent):
+        for file, style in projects_around(spelling.parent):
             if _matches(style.ignore, spelling.relative_to(file.parent).as_posix(), str(file)):
                 return f"it matches `ignore` in {file}"
     return None
@@ -56,7 +56,7 @@ def _matches(patterns: list[str], path: str, origin: str) -> bool:
         raise InputError(f"Correct `ignore` in {origin}: {error}.") from None
 
 
-def _projects(folder: Path) -> list[tuple[Path, Style]]:
+def projects_around(folder: Path) -> list[tuple[Path, Style]]:
     """Outermost first."""
     found = []
     for parent in reversed([folder, *folder.parents]):

@@ -22,7 +22,8 @@ _SMALL_WORDS = {
     "wird auf bei zum zur diese dieser gibt",
     "French": "le la les et est des une un pour dans que qui pas du de ce cette pourquoi comment",
     "Spanish": "el la los las y es una un para con que qué por del de en cómo esta este",
-    "Italian": "il lo la gli le è di che per una un non con del della cosa perché come questa questo",
+    "Italian": "il lo la gli le è di che per una un non con del della cosa perché come "
+    "questa questo",
     "Portuguese": "o os as uma um não para com que do da de é em por como esta são",
     "Dutch": "de het een en van is niet voor met dat wat waarom hoe deze op te",
 }

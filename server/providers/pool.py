@@ -46,6 +46,8 @@ class Pool:
     async def close(self) -> None:
         while self._providers:
             await self._providers.popitem()[1].close()
+        while self._embedders:
+            await self._embedders.popitem()[1].close()
 
 
 def _create(settings: Settings) -> Provider:

@@ -32,7 +32,9 @@ class Session:
 
     @classmethod
     async def open(cls, pool: Pool, settings: Settings, host: Host) -> "Session":
-        return cls(pool, settings, host, await pool.provider(settings).abilities())
+        provider = pool.provider(settings)
+        host.using(provider.label, provider.local)
+        return cls(pool, settings, host, await provider.abilities())
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
         await self._once(self._provider.prepare)

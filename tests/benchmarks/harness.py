@@ -16,6 +16,9 @@ class QuietHost:
     def preview(self, render):
         pass
 
+    def using(self, model, local):
+        pass
+
     async def allow_download(self, question):
         return True
 

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import IO, Any
 
 
@@ -16,6 +17,7 @@ class Child:
 
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
+        self._killed = False
 
     @classmethod
     async def start(
@@ -34,13 +36,18 @@ class Child:
             stderr=log,
             env={**defaults, **os.environ},
         )
-        assert process.stdin
-        process.stdin.write(json.dumps(job).encode() + b"\n")
-        return cls(process)
+        child = cls(process)
+        child.send(job)
+        return child
+
+    def send(self, message: Mapping[str, Any]) -> None:
+        assert self._process.stdin
+        line = json.dumps(message, ensure_ascii=False) + "\n"
+        self._process.stdin.write(line.encode(errors="replace"))
 
     @property
     def alive(self) -> bool:
-        return self._process.returncode is None
+        return self._process.returncode is None and not self._killed
 
     async def receive(self) -> dict[str, Any]:
         """Empty once the child has ended."""
@@ -49,31 +56,36 @@ class Child:
         return message
 
     def kill(self) -> None:
+        self._killed = True
         with suppress(ProcessLookupError):
             self._process.kill()
 
     async def end(self) -> None:
         self.kill()
-        await self._process.communicate()
+        await self._process.wait()
 
 
-def join_parent(
-    on_orphaned: Callable[[dict[str, Any]], None] = lambda job: None,
-) -> tuple[dict[str, Any], Callable[..., None]]:
-    """The child's end: its job, and a function that sends its keyword arguments to the parent."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Native code prints where it likes.
-    channel = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
-    job = json.loads(sys.stdin.readline())
+class Parent:
+    """The child's end."""
 
-    def watch() -> None:
-        # The pipe closes however the parent ends, even by SIGKILL.
-        os.read(0, 1)
+    def __init__(self, on_orphaned: Callable[[dict[str, Any]], None] = lambda job: None) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # Native code prints where it likes.
+        self._channel = os.fdopen(os.dup(1), "w", buffering=1)
+        os.dup2(2, 1)
+        self._lines = os.fdopen(os.dup(0), "rb")
+        self.job: dict[str, Any] = json.loads(self._lines.readline())
+        self.requests = SimpleQueue[dict[str, Any]]()
+        threading.Thread(target=self._listen, args=(on_orphaned,), daemon=True).start()
+
+    def send(self, **message: object) -> None:
+        print(json.dumps(message), file=self._channel)
+
+    def _listen(self, on_orphaned: Callable[[dict[str, Any]], None]) -> None:
         try:
-            on_orphaned(job)
+            # The pipe closes however the parent ends, even by SIGKILL.
+            for line in self._lines:
+                self.requests.put(json.loads(line))
+            on_orphaned(self.job)
         finally:
             os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
-    return job, lambda **message: print(json.dumps(message), file=channel)

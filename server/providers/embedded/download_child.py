@@ -18,11 +18,12 @@ from huggingface_hub.errors import (
 )
 from tqdm import tqdm
 
-from thoughtls.server.providers.embedded.children import join_parent
+from thoughtls.server.providers.embedded.children import Parent
 
 
 def main() -> None:
-    job, send = join_parent()
+    parent = Parent()
+    job, send = parent.job, parent.send
     repository = job["repository"]
     try:
         if job["folder"]:

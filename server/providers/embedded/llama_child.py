@@ -5,11 +5,12 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from thoughtls.server.providers.embedded.children import join_parent
+from thoughtls.server.providers.embedded.children import Parent
 
 
 def main() -> None:
-    job, send = join_parent(_remove_private_prefixes)
+    parent = Parent(_remove_private_prefixes)
+    job = parent.job
     os.umask(0o077)
     import xllamacpp as llama
 
@@ -44,7 +45,7 @@ def main() -> None:
     # The parent reads the log only to explain a failed start. Later lines could quote a prompt.
     for descriptor in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-    send(url=server.listening_address)
+    parent.send(url=server.listening_address)
     threading.Event().wait()
 
 

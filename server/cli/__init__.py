@@ -1,0 +1,14 @@
+"""The command line. It imports only what `--help` needs until a command runs."""
+
+import sys
+
+
+def main() -> None:
+    # An editor waits for this one, and it has no options to parse.
+    if sys.argv[1:] in (["serve"], ["serve", "--stdio"]):
+        from thoughtls.server.lsp.stdio import serve
+
+        serve()
+    from thoughtls.server.cli.arguments import app
+
+    app(prog_name="thought-ls")

@@ -1,0 +1,63 @@
+"""A user's file or buffer, checked and in the one form that strategies read."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from thoughtls.strategies import limits
+from thoughtls.strategies.errors import InputError
+from thoughtls.strategies.tools import Source
+
+_CONVERSIONS = {
+    ".pdf": "pdftotext -layout FILE",
+    **dict.fromkeys((".docx", ".odt", ".rtf", ".epub"), "pandoc FILE -t gfm -o FILE.md"),
+    ".doc": "soffice --headless --convert-to txt FILE",
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    path: Path
+    """Where it is, or would be if saved. Decides which project's settings apply."""
+    text: str
+    language: str = ""
+    uri: str = ""
+
+    def source(self) -> Source:
+        if "\0" in self.text or self.text.startswith(("%PDF-", "{\\rtf")):
+            raise _not_text(self.name, "is not a text file")
+        if len(self.text) > limits.FILE_BYTES:
+            raise _too_large(self.name)
+        return Source(self.name, self.text)
+
+
+def normalised(text: str) -> str:
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_file(name: str) -> Input:
+    """`-` is standard input."""
+    path = Path(name).absolute()
+    name = "standard input" if name == "-" else name
+    try:
+        with sys.stdin.buffer if path.name == "-" else path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+        if len(data) > limits.FILE_BYTES:
+            raise _too_large(name)
+        return Input(name, path, normalised(data.decode()))
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise _not_text(name, "is not UTF-8 text") from None
+
+
+def _not_text(name: str, fault: str) -> InputError:
+    command = _CONVERSIONS.get(Path(name).suffix.lower())
+    remedy = f"Convert it first: `{command}`." if command else "Save it as UTF-8 text."
+    return InputError(f"{name} {fault}. {remedy}")
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name} is over the limit of {limits.FILE_BYTES // 10**6} MB. Split it.")

@@ -1,0 +1,108 @@
+"""Immutable snapshots of the editor's buffers, and positions in them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from thoughtls.server.inputs import Input, normalised
+from thoughtls.strategies.merge.marks import MarkedConflict, find_conflicts
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+def identity(uri: str) -> str:
+    """The same for every spelling of one file's URI."""
+    return re.sub(r"^file:///[A-Z]:", lambda drive: drive[0].lower(), unquote(uri))
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """Offsets and columns count code points in `text`; positions count as the editor does."""
+
+    uri: str
+    version: int
+    raw: str
+    language: str = ""
+    encoding: str = "utf-16"
+
+    @cached_property
+    def text(self) -> str:
+        return normalised(self.raw)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def conflicts(self) -> list[tuple[types.Range, MarkedConflict]]:
+        found = find_conflicts(self.text)
+        spans = self.ranges([(conflict.start, conflict.end) for conflict in found])
+        return list(zip(spans, found, strict=True))
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(unquote(urlsplit(self.uri).path)).name or "Untitled"
+
+    def as_input(self, root: Path) -> Input:
+        path = Path(to_fs_path(self.uri) or root / unquote(urlsplit(self.uri).path))
+        if path.parent == Path(path.anchor) and not self.uri.startswith("file:"):
+            path = root / self.name
+        name = path.relative_to(root) if path.is_relative_to(root) else path
+        return Input(name.as_posix(), path, self.text, self.language, self.uri)
+
+    def place(self, position: types.Position) -> tuple[int, int]:
+        """The line and column. Past a line's end means its end, as LSP says."""
+        if position.line >= len(self.lines):
+            return len(self.lines) - 1, len(self.lines[-1])
+        codec, width = _CODECS[self.encoding]
+        line = self.lines[position.line]
+        units = max(0, position.character - self._mark_units(position.line))
+        before = line.encode(codec, "replace")[: units * width]
+        return position.line, len(before.decode(codec, "ignore"))
+
+    def offset(self, position: types.Position) -> int:
+        line, column = self.place(position)
+        return sum(map(len, self.lines[:line])) + line + column
+
+    def selection(self, span: types.Range) -> tuple[int, int]:
+        """Helix reports a bare cursor as one character, so that counts as no selection."""
+        start, end = sorted((self.offset(span.start), self.offset(span.end)))
+        return (start, end) if end - start > 1 else (start, start)
+
+    def position(self, line: int, column: int) -> types.Position:
+        return types.Position(line, self._units(self.lines[line][:column]) + self._mark_units(line))
+
+    def ranges(self, spans: list[tuple[int, int]]) -> list[types.Range]:
+        """For spans in order, in one pass over the text."""
+        positions, line, counted = [], 0, 0
+        for offset in (offset for span in spans for offset in span):
+            line += self.text.count("\n", counted, offset)
+            counted = offset
+            positions.append(self.position(line, offset - self.text.rfind("\n", 0, offset) - 1))
+        return [types.Range(*positions[at : at + 2]) for at in range(0, len(positions), 2)]
+
+    def edit(self, changes: list[tuple[types.Range, str]]) -> types.WorkspaceEdit:
+        """For this version only, with this buffer's line ends."""
+        found = re.search(r"\r\n|\r|\n", self.raw)
+        line_end = found[0] if found else "\n"
+        edits = [types.TextEdit(span, text.replace("\n", line_end)) for span, text in changes]
+        return workspace_edit(self.uri, self.version, edits)
+
+    def _units(self, text: str) -> int:
+        codec, width = _CODECS[self.encoding]
+        return len(text.encode(codec, "replace")) // width
+
+    def _mark_units(self, line: int) -> int:
+        return self._units("\ufeff") if line == 0 and self.raw.startswith("\ufeff") else 0
+
+
+def workspace_edit(
+    uri: str, version: int | None, edits: list[types.TextEdit]
+) -> types.WorkspaceEdit:
+    document = types.OptionalVersionedTextDocumentIdentifier(uri, version)
+    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])

@@ -1,0 +1,138 @@
+"""Connects LSP methods to what serves them. It loads nothing that `initialize` can do without."""
+
+import asyncio
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+from thoughtls.server import VERSION
+from thoughtls.server.lsp import actions, merged
+from thoughtls.server.lsp.buffers import Buffer
+from thoughtls.server.lsp.editor import Editor
+from thoughtls.strategies.errors import InputError, describe
+
+if TYPE_CHECKING:
+    from thoughtls.server.lsp.dispatch import Dispatcher
+
+COMMANDS = (
+    actions.EXPAND,
+    actions.REASON,
+    actions.MERGE,
+    actions.CANCEL,
+    "thought.lastResult",
+    "thought.models",
+)
+
+
+class _Protocol(LanguageServerProtocol):
+    editor: Editor
+    dispatcher: "asyncio.Future[Dispatcher] | None" = None
+
+    def load_dispatcher(self) -> "asyncio.Future[Dispatcher]":
+        """The commands take a while to import, so that happens once, off the event loop."""
+
+        async def load() -> "Dispatcher":
+            module = await asyncio.to_thread(import_module, f"{__package__}.dispatch")
+            dispatcher: Dispatcher = module.Dispatcher(self.editor)
+            dispatcher.check_settings()
+            return dispatcher
+
+        self.dispatcher = self.dispatcher or asyncio.ensure_future(load())
+        return self.dispatcher
+
+    # pygls's own handler cannot be cancelled, and mangles arguments.
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(  # type: ignore[override]
+        self, params: types.ExecuteCommandParams
+    ) -> Any:
+        buffers = dict(self.editor.buffers)
+        try:
+            dispatcher = await asyncio.shield(self.load_dispatcher())
+            return await dispatcher.execute(params.command, params.arguments or [], buffers)
+        except InputError as error:
+            if not self.editor.shows_runs:
+                # Helix only logs a command's error.
+                self.editor.tell(f"Thought: {error}", types.MessageType.Error)
+            raise JsonRpcInvalidParams(str(error)) from None
+        except Exception as error:
+            raise JsonRpcException(describe(error), types.LSPErrorCodes.RequestFailed) from None
+
+
+def create_server() -> tuple[LanguageServer, Editor]:
+    # pygls's incremental sync miscounts lines after a form feed or U+2028.
+    server = LanguageServer(
+        "thought-ls", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
+    )
+    protocol = server.protocol
+    assert isinstance(protocol, _Protocol)
+    editor = protocol.editor = Editor(server)
+    for command in COMMANDS:
+        # Only so that they are advertised.
+        server.command(command)(lambda: None)
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        options = params.initialization_options
+        editor.options = options if isinstance(options, dict) else {}
+        editor.settings = editor.options.get("settings") or {}
+        editor.root = Path(server.workspace.root_path or editor.root)
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        protocol.load_dispatcher()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def configure(params: types.DidChangeConfigurationParams) -> None:
+        if isinstance(params.settings, dict) and "thought" in params.settings:
+            editor.settings = params.settings["thought"] or {}
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def opened(params: types.DidOpenTextDocumentParams) -> None:
+        item, encoding = params.text_document, server.workspace.position_encoding or "utf-16"
+        encoding = types.PositionEncodingKind(encoding).value
+        store(item.uri, Buffer(item.uri, item.version, item.text, item.language_id, encoding))
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def changed(params: types.DidChangeTextDocumentParams) -> None:
+        if (old := editor.buffer(params.text_document.uri)) and params.content_changes:
+            text = params.content_changes[-1].text
+            store(old.uri, replace(old, version=params.text_document.version, raw=text))
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def closed(params: types.DidCloseTextDocumentParams) -> None:
+        store(params.text_document.uri, None)
+
+    def store(uri: str, buffer: Buffer | None) -> None:
+        merged.publish_conflicts(editor, uri, buffer)
+        editor.update(uri, buffer)
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+    def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+        buffer = editor.buffer(params.text_document.uri)
+        return actions.offered(editor, buffer, params) if buffer else []
+
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    def hover(params: types.HoverParams) -> types.Hover | None:
+        buffer = editor.buffer(params.text_document.uri)
+        return merged.hover(editor, buffer, params.position) if buffer else None
+
+    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+    def definition(params: types.DefinitionParams) -> list[types.Location] | None:
+        buffer = editor.buffer(params.text_document.uri)
+        return merged.definitions(editor, buffer, params.position) if buffer else None
+
+    @server.feature(types.WINDOW_WORK_DONE_PROGRESS_CANCEL)
+    def cancel(params: types.WorkDoneProgressCancelParams) -> None:
+        editor.cancel(params.token)
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(_: None) -> None:
+        editor.cancel()
+
+    return server, editor

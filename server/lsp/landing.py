@@ -1,0 +1,117 @@
+"""Puts a result into the editor as one edit, or into a new buffer if it has no place left."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from thoughtls.server.lsp.buffers import Buffer, workspace_edit
+from thoughtls.server.lsp.editor import Editor
+from thoughtls.server.lsp.following import follow
+from thoughtls.strategies.errors import ThoughtError
+from thoughtls.strategies.expand.placement import Placement, edits_for
+
+_SECONDS_OF_RETRIES = 10
+_SECONDS_FOR_AN_ECHO = 1.5
+
+
+async def land(editor: Editor, then: Buffer, placements: Sequence[Placement], label: str) -> bool:
+    """Whether all of it is now in the buffer."""
+    deadline = time.monotonic() + _SECONDS_OF_RETRIES
+    while (now := editor.buffer(then.uri)) and time.monotonic() < deadline:
+        moved = rebased(then.lines, now.lines, placements)
+        if not moved:
+            break
+        edits = edits_for(now.lines, moved)
+        spans = now.ranges([(edit.start, edit.end) for edit in edits])
+        changes = [(span, edit.text) for span, edit in zip(spans, edits, strict=True)]
+        if await _apply(editor, now.edit(changes), label):
+            arrived = editor.shows_runs or await _arrived(editor, now, moved[0].text)
+            return arrived and len(moved) == len(placements)
+        if not await _changes(editor, now):
+            break
+    return False
+
+
+def rebased(
+    old: Sequence[str], new: Sequence[str], placements: Sequence[Placement]
+) -> list[Placement]:
+    """Leaves out those whose line is gone, and any that would replace what the user has touched."""
+    moved = []
+    lines = follow(old, new, [placement.after for placement in placements])
+    for placement, line in zip(placements, lines, strict=True):
+        replaced = old[placement.after + 1 :][: placement.replaces] if placement.replaces else []
+        if line is not None and new[line + 1 : line + 1 + placement.replaces] == replaced:
+            moved.append(replace(placement, after=line))
+    return moved
+
+
+async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bool = True) -> str:
+    """Gives the new buffer's name. Nothing is written to disk."""
+    path, uri = _unused_name(editor, folder, stem)
+    editor.unplaced = text
+    window = editor.server.client_capabilities.window
+    if window and window.show_document and window.show_document.support:
+        with suppress(JsonRpcException):
+            shown = await editor.server.window_show_document_async(
+                types.ShowDocumentParams(uri, take_focus=focus)
+            )
+            if shown.success:
+                await editor.wait_until(lambda: editor.buffer(uri), _SECONDS_FOR_AN_ECHO)
+    start = types.Position(0, 0)
+    for _ in range(5):
+        buffer = editor.buffer(uri)
+        if buffer:
+            edit = buffer.edit([(types.Range(start, start), text)])
+        else:
+            # Some editors open a buffer only when asked to edit it.
+            edit = workspace_edit(uri, None, [types.TextEdit(types.Range(start, start), text)])
+        if await _apply(editor, edit, f"Thought: {stem}"):
+            editor.unplaced = ""
+            return path.name
+        if not (buffer and await _changes(editor, buffer)):
+            break
+    raise ThoughtError(
+        "The editor refused the result. It is kept: use the code action “Insert the last result "
+        "here” in any buffer, or the command thought.lastResult."
+    )
+
+
+async def _apply(editor: Editor, edit: types.WorkspaceEdit, label: str) -> bool:
+    with suppress(JsonRpcException):
+        params = types.ApplyWorkspaceEditParams(edit, label)
+        return (await editor.server.workspace_apply_edit_async(params)).applied
+    return False
+
+
+async def _changes(editor: Editor, buffer: Buffer) -> bool:
+    return await editor.wait_until(
+        lambda: editor.buffer(buffer.uri) is not buffer, _SECONDS_FOR_AN_ECHO
+    )
+
+
+async def _arrived(editor: Editor, before: Buffer, text: str) -> bool:
+    """Stock Neovim drops a stale edit and says that it applied it. Its next change tells."""
+
+    def holds_text() -> bool:
+        now = editor.buffer(before.uri)
+        return now is not None and now is not before and text in now.text
+
+    arrived = await editor.wait_until(holds_text, _SECONDS_FOR_AN_ECHO)
+    return arrived or editor.buffer(before.uri) is before
+
+
+def _unused_name(editor: Editor, folder: Path, stem: str) -> tuple[Path, str]:
+    """Not on disk either, since saving an untitled buffer can overwrite without asking."""
+    for number in count(editor.names_used[stem] + 1):
+        path = folder / (f"{stem}.md" if number == 1 else f"{stem}-{number}.md")
+        untitled = "untitled:" + path.as_uri().removeprefix("file://")
+        if not (path.exists() or editor.buffer(path.as_uri()) or editor.buffer(untitled)):
+            break
+    editor.names_used[stem] = number
+    return path, untitled if editor.options.get("newBuffer") == "untitled" else path.as_uri()

@@ -1,0 +1,99 @@
+"""Working in a merged document: its conflicts, and where each clause came from."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from thoughtls.server.lsp.buffers import Buffer
+from thoughtls.server.lsp.editor import Editor, RememberedMerge
+from thoughtls.strategies.markup import fenced
+
+if TYPE_CHECKING:
+    from thoughtls.strategies.merge import Provenance
+
+SOURCE = "thought-ls"
+
+
+def publish_conflicts(editor: Editor, uri: str, buffer: Buffer | None) -> None:
+    """Call before the editor's copy is updated."""
+    old = editor.buffer(uri)
+    conflicts = buffer.conflicts if buffer else []
+    if not conflicts and not (old and old.conflicts):
+        return
+    diagnostics = [
+        types.Diagnostic(
+            span,
+            f"Conflict between {' and '.join(dict.fromkeys(v.source for v in conflict.versions))}",
+            severity=types.DiagnosticSeverity.Warning,
+            source=SOURCE,
+        )
+        for span, conflict in conflicts
+    ]
+    editor.server.text_document_publish_diagnostics(
+        types.PublishDiagnosticsParams(uri, diagnostics)
+    )
+
+
+def actions(editor: Editor, buffer: Buffer, at: types.Range) -> Iterator[types.CodeAction]:
+    def fix(title: str, span: types.Range, text: str) -> types.CodeAction:
+        return types.CodeAction(title, "quickfix", edit=buffer.edit([(span, text)]))
+
+    for span, conflict in buffer.conflicts:
+        if span.start.line <= at.start.line <= span.end.line:
+            for index, version in enumerate(conflict.versions):
+                yield fix(f"Take the version from {version.source}", span, conflict.take(index))
+            yield fix("Keep all versions", span, conflict.keep_all())
+            return
+    if traced := _trace(editor, buffer, at.start):
+        line, found = buffer.place(at.start)[0], traced[1]
+        end = buffer.position(line, found.end)
+        for clause in found.clauses:
+            wording = " ".join(clause.text.split())
+            if clause.into and wording not in buffer.lines[line]:
+                yield fix(
+                    f"Restore the wording of {clause.source}", types.Range(end, end), f" {wording}"
+                )
+
+
+def hover(editor: Editor, buffer: Buffer, position: types.Position) -> types.Hover | None:
+    if not (traced := _trace(editor, buffer, position)):
+        return None
+    line, found = buffer.place(position)[0], traced[1]
+    # Fenced, so that a source's links and images stay text.
+    parts = [
+        fenced(f"{c.source}, line {c.line} ({c.fate}):\n{c.text}", "text") for c in found.clauses
+    ]
+    return types.Hover(
+        types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts)),
+        types.Range(buffer.position(line, found.start), buffer.position(line, found.end)),
+    )
+
+
+def definitions(
+    editor: Editor, buffer: Buffer, position: types.Position
+) -> list[types.Location] | None:
+    from thoughtls.server.lsp.following import follow
+
+    if not (traced := _trace(editor, buffer, position)):
+        return None
+    locations = []
+    for clause in traced[1].clauses:
+        then = traced[0].sources[clause.source]
+        now = editor.buffer(then.uri) or then
+        (line,) = follow(then.lines, now.lines, [clause.line - 1])
+        start = types.Position(clause.line - 1 if line is None else line, 0)
+        locations.append(types.Location(now.uri, types.Range(start, start)))
+    return locations
+
+
+def _trace(
+    editor: Editor, buffer: Buffer, position: types.Position
+) -> "tuple[RememberedMerge, Provenance] | None":
+    """By the line's text, which survives edits elsewhere and saving under another name."""
+    for merge in reversed(editor.merges):
+        if all(source.uri != buffer.uri for source in merge.sources.values()):
+            line, column = buffer.place(position)
+            if found := merge.merged.provenance(buffer.lines[line], column):
+                return merge, found
+    return None

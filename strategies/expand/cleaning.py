@@ -1,0 +1,121 @@
+"""Takes out of a reply whatever is not the text that was asked for."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+
+from rapidfuzz import fuzz, process
+
+from thoughtls.strategies.expand.blocks import ITEM, split_code
+
+_GREETING = re.compile(
+    r"\A(?:\s*(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|great(?: question)?"
+    r"|hello|hi)"
+    r"(?:[!.:]+|,(?= (?:here|i\b|let)))"
+    r"|\s*(?:here(?:['’]s| is| are| you go)|below is|i['’]d be (?:happy|glad)|as an ai)"
+    r"[^\n.!:]{0,150}(?:[.!]|:(?=\s*\n)))+",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(
+    r"(?:(?<=[.!?`]\s)|(?<=\n))(?:(?:i )?hope (?:this|that|it) help"
+    r"|(?:please )?let me know (?:if|wh)|would you like me|do you want me|feel free to ask"
+    r"|is there anything else)[^\n]{0,300}\Z",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    r"\A[#*\s]*(?:point|section|part)\s+\d+[*]*\s*(?:[:.)–-]|\n)[*\s]*", re.IGNORECASE
+)
+_WRAPPER = re.compile(r"(`{3,})(markdown|md|text|)[ \t]*\n(.*)\n\1", re.DOTALL | re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[A-Z])(?<!\b[DM]r)(?<!^\d)(?<!^\d\d)"
+    r"(?:[.!?؟][\"'”’)*]*(?=\s+[^\sa-z]|\s*\Z)|[。！？])",
+    re.MULTILINE,
+)
+_SAME_SENTENCE = 88
+_RECENT_SENTENCES = 200
+
+
+def unwrapped(reply: str) -> str:
+    """Without a greeting, a sign-off, or a fence around the whole."""
+    text = _SIGN_OFF.sub("", _GREETING.sub("", reply).strip()).strip()
+    if wrapper := _WRAPPER.fullmatch(text):
+        inside = wrapper[3].strip()
+        # An unnamed fence may be real code, which does not end like a sentence or start a list.
+        reads_as_prose = inside.endswith((".", "!", "?", "。")) or ITEM.match(inside)
+        if wrapper[2] or (reads_as_prose and "```" not in inside):
+            return inside
+    return text
+
+
+def section_text(reply: str, title: str) -> str:
+    text = _LABEL.sub("", unwrapped(reply))
+    restated = (
+        rf"\A[#*_\d.)\s]*{re.escape(title.strip('*_:. '))}[*_]*(?:[:.][*_]*|[ ][-–—][ ]|[ ]*\n|\Z)"
+    )
+    text = re.sub(restated, "", text, flags=re.IGNORECASE)
+    first, _, rest = text.strip().partition("\n")
+    return (rest if first.startswith("#") else text).strip()
+
+
+def as_checklist(text: str) -> str:
+    """Every list item gets a box. Prose with no list becomes one item a sentence."""
+    runs = split_code(text)
+    has_items = any(ITEM.match(line) for code, run in runs if not code for line in run.split("\n"))
+    lines: list[str] = []
+    for is_code, run in runs:
+        for line in [run] if is_code else run.split("\n"):
+            if is_code or line.startswith("#"):
+                lines += ["", line, ""]
+            elif item := ITEM.match(line):
+                lines.append(f"{item['indent']}- [ ] {item['title']}")
+            elif not has_items:
+                lines += [f"- [ ] {each.strip()}" for each in sentences(line) if each.strip()]
+            elif line.strip():
+                lines += [line] if line[0].isspace() else ["", line, ""]
+    return tidy("\n".join(lines))
+
+
+def sentences(text: str) -> list[str]:
+    """Pieces that join back into the text."""
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    return [text[a:b] for a, b in zip([0, *ends], [*ends, len(text)], strict=True) if a < b]
+
+
+def whole_sentences(text: str) -> str:
+    """Up to the end of the last sentence or line that is known to have ended."""
+    last = max((match.end() for match in _SENTENCE_END.finditer(text)), default=0)
+    return text[: max(last, text.rfind("\n"))].rstrip()
+
+
+def without_repeats(sections: Iterable[str]) -> list[str]:
+    """Drops a sentence that a section shortly before has said already."""
+    said: deque[str] = deque(maxlen=_RECENT_SENTENCES)
+
+    def is_new(sentence: str) -> bool:
+        plain = " ".join(re.findall(r"\w+", sentence.lower()))
+        if len(plain) < 20:
+            return True
+        match = process.extractOne(plain, said, scorer=fuzz.ratio, score_cutoff=_SAME_SENTENCE)
+        said.append(plain)
+        return not match or re.findall(r"\d+", match[0]) != re.findall(r"\d+", plain)
+
+    def fresh(line: str) -> str | None:
+        if ITEM.match(line) or not line.strip() or line.startswith(("|", " ")):
+            return line if line.startswith("|") or is_new(line) else None
+        return "".join(filter(is_new, sentences(line))).strip()
+
+    def section(text: str) -> str:
+        kept = [
+            line
+            for is_code, run in split_code(text)
+            for line in ([run] if is_code else map(fresh, run.split("\n")))
+            if line is not None
+        ]
+        return tidy("\n".join(kept)) or text
+
+    return [section(text) for text in sections]
+
+
+def tidy(text: str) -> str:
+    runs = [run if code else re.sub(r"\n{3,}", "\n\n", run) for code, run in split_code(text)]
+    return "\n".join(runs).strip("\n")

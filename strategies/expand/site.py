@@ -1,0 +1,250 @@
+"""Works out, from the cursor or selection, what is to be written and where it goes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from thoughtls.strategies import limits
+from thoughtls.strategies.errors import InputError
+from thoughtls.strategies.expand.blocks import Block, read_blocks
+from thoughtls.strategies.expand.brief import Brief
+from thoughtls.strategies.expand.comments import Comment, comment_at
+from thoughtls.strategies.expand.layout import Layout
+from thoughtls.strategies.expand.placement import Placement, placed
+
+_LONGEST_OUTLINE_ITEM = 10
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where one piece of new text goes."""
+
+    after: int
+    level: int
+    indent: str = ""
+    replaces: int = 0
+
+
+@dataclass(frozen=True)
+class Point:
+    title: str
+    parent: str = ""
+    checklist: bool = False
+    spot: Spot | None = None
+    """None for a point of a new skeleton."""
+    existing: str = ""
+    """The text that is being redone or deepened."""
+
+
+@dataclass(frozen=True)
+class Site:
+    lines: Sequence[str]
+    prose: Sequence[str]
+    """The same lines; in source code, only what the comment at hand says."""
+    layout: Layout
+    first: int
+    last: int
+    topic: str
+    spot: Spot
+    """Where a draft of the topic goes, if there are no points."""
+    points: Sequence[Point] = ()
+    beside: Block | None = None
+    """The list item whose marker a new skeleton takes."""
+
+    def place(self, spot: Spot, markdown: str) -> Placement:
+        return self.layout.place(spot.after, markdown, spot.level, spot.indent, spot.replaces)
+
+    def show(self, placements: Sequence[Placement]) -> str:
+        moved = [replace(each, after=each.after - self.first) for each in placements]
+        return placed(self.lines[self.first : self.last + 1] or [""], moved).strip("\n") + "\n"
+
+
+def survey(brief: Brief) -> Site:
+    text = brief.document.text
+    lines = text.split("\n")
+    selected = text[brief.start : brief.end].strip()
+    first = text.count("\n", 0, brief.start)
+    last = first + text[brief.start : brief.end].rstrip().count("\n")
+    comment = comment_at(brief.language, brief.document.name, lines, first)
+    prose = _comment_text(lines, first, last, comment) if comment else lines
+    blocks = read_blocks(prose)
+    inside = [block for block in blocks if block.last >= first and block.first <= last]
+    if brief.revise:
+        inside = _section_around(blocks, first)
+    elif inside and not selected and not brief.topic:
+        inside = _outline_around(blocks, inside[0])
+    above = [block for block in blocks if block.first <= (inside[-1].first if inside else first)]
+    headings = _enclosing(above)
+    after = above[-1].last if above else -1
+    if comment and not inside:
+        after = last if lines[last].strip() and comment.holds(lines[last]) else first - 1
+    site = Site(
+        lines,
+        prose,
+        Layout.like(prose, blocks, comment),
+        min(first, inside[0].first) if inside else after + 1,
+        max(last, inside[-1].last) if inside else after,
+        brief.topic.strip(),
+        Spot(after, headings[-1].depth if headings else 0),
+    )
+    part_of_a_line = first == last and bool(inside) and inside[0].title not in selected
+    if selected and part_of_a_line and not brief.revise:
+        inside, site = [], replace(site, topic=site.topic or selected)
+    if brief.revise:
+        points = [_revised(brief, site, inside)]
+    else:
+        points = _empty_points(blocks, inside) if selected or not brief.topic else []
+    if len(points) > limits.OUTLINE_POINTS:
+        raise InputError(
+            f"The outline has {len(points)} empty points, and the limit is "
+            f"{limits.OUTLINE_POINTS}. Select a part of it."
+        )
+    if points:
+        over = _enclosing([block for block in blocks if block.first <= site.first])
+        names = [block.title for block in over if block.last != points[0].spot.after]  # type: ignore[union-attr]
+        return replace(site, points=points, topic=site.topic or ": ".join(names))
+    return _for_a_topic(site, inside, above, at_cursor=not selected)
+
+
+def _for_a_topic(site: Site, inside: list[Block], above: list[Block], at_cursor: bool) -> Site:
+    kinds = {block.kind for block in inside}
+    if not site.topic and len(inside) > 1 and kinds & {"heading", "item"}:
+        raise InputError(
+            "Every section here already has text. Add a heading, or redo or deepen a section."
+        )
+    wording = [
+        block.title if block.kind != "text" else " ".join(site.prose[block.first : block.last + 1])
+        for block in inside
+    ]
+    topic = site.topic or " ".join(" ".join(wording).split())
+    if not topic:
+        raise InputError(
+            "There is nothing to expand. Give a topic, or select a topic, a heading or an outline."
+        )
+    site = replace(site, topic=topic)
+    if above and (item := above[-1]).kind == "item":
+        if site.first <= item.last:
+            return replace(site, spot=replace(site.spot, indent=_content_indent(item)), beside=item)
+        if at_cursor and item.indent:
+            return replace(site, spot=replace(site.spot, indent=item.indent), beside=item)
+    return site
+
+
+def _comment_text(lines: Sequence[str], first: int, last: int, comment: Comment) -> list[str]:
+    def continues(number: int) -> bool:
+        return bool(lines[number].strip()) and comment.holds(lines[number])
+
+    top = min(takewhile(continues, range(first, -1, -1)), default=first)
+    bottom = max(takewhile(continues, range(last, len(lines))), default=last)
+    if not comment.opener:
+        top, bottom = first, last
+    return [comment.uncomment(line) if top <= n <= bottom else "" for n, line in enumerate(lines)]
+
+
+def _enclosing(blocks: list[Block]) -> list[Block]:
+    """The headings that are still open after these blocks, outermost first."""
+    open_headings: list[Block] = []
+    for block in blocks:
+        if block.kind == "heading":
+            open_headings = [*(h for h in open_headings if h.depth < block.depth), block]
+    return open_headings
+
+
+def _outline_around(blocks: list[Block], block: Block) -> list[Block]:
+    """A heading's whole section, or an item's whole list."""
+    at = blocks.index(block)
+    if block.kind == "heading":
+        below = blocks[at + 1 :]
+        return [block, *takewhile(lambda b: b.kind != "heading" or b.depth > block.depth, below)]
+    if block.kind != "item":
+        return [block]
+
+    def in_list(other: Block) -> bool:
+        return other.kind == "item" or (other.kind != "heading" and other.depth > 0)
+
+    before = list(takewhile(in_list, reversed(blocks[:at])))
+    return [*reversed(before), *takewhile(in_list, blocks[at:])]
+
+
+def _section_around(blocks: list[Block], line: int) -> list[Block]:
+    """The nearest heading, or the list item that owns the line, and its own text."""
+    at = max((n for n, block in enumerate(blocks) if block.first <= line), default=-1)
+    owner = next(
+        (n for n in range(at, -1, -1) if blocks[n].kind != "text" or not blocks[n].depth), -1
+    )
+    if owner >= 0 and (item := blocks[owner]).kind == "item":
+        below = blocks[owner + 1 :]
+        if body := list(takewhile(lambda b: b.kind != "heading" and b.depth > item.depth, below)):
+            return [item, *body]
+    owner = next((n for n in range(at, -1, -1) if blocks[n].kind == "heading"), -1)
+    if owner < 0:
+        raise InputError("There is no section here. Put the cursor under a heading.")
+    return [blocks[owner], *takewhile(lambda b: b.kind != "heading", blocks[owner + 1 :])]
+
+
+def _revised(brief: Brief, site: Site, section: list[Block]) -> Point:
+    head, end = section[0], section[-1].last
+    point = _point(head, "", site.spot.level)
+    assert point.spot
+    change = {"replaces": end - head.last} if brief.revise == "redo" else {"after": end}
+    return replace(
+        point,
+        checklist=len(section) > 1 and all(block.box for block in section[1:]),
+        spot=replace(point.spot, **change),  # type: ignore[arg-type]
+        existing="\n".join(site.prose[head.last + 1 : end + 1]).strip(),
+    )
+
+
+def _empty_points(blocks: list[Block], inside: list[Block]) -> list[Point]:
+    if not inside:
+        return []
+    start = blocks.index(inside[0])
+    empty: list[tuple[Block, Point]] = []
+    ancestors = _enclosing(blocks[:start])
+    for block, following in zip(inside, [*blocks[start + 1 :], None], strict=False):
+        if block.kind not in ("heading", "item"):
+            continue
+        while ancestors and not _contains(ancestors[-1], block):
+            ancestors.pop()
+        has_content = following is not None and _contains(block, following)
+        if block.title and not has_content and "x" not in block.box.lower():
+            level = max((each.depth for each in ancestors if each.kind == "heading"), default=0)
+            empty.append((block, _point(block, ancestors[-1].title if ancestors else "", level)))
+        ancestors.append(block)
+    if len(inside) == 1 and _is_title(inside[0], blocks):
+        return []
+    # In a half-written document a list is content, and only a bare outline's items are points.
+    is_written = any(_reads_as_prose(block) for block in inside)
+    if is_written and any(block.kind == "heading" for block, _ in empty):
+        return [point for block, point in empty if block.kind == "heading"]
+    return [point for _, point in empty]
+
+
+def _contains(outer: Block, inner: Block) -> bool:
+    if outer.kind == "heading":
+        return inner.kind != "heading" or inner.depth > outer.depth
+    return inner.kind != "heading" and inner.depth > outer.depth
+
+
+def _is_title(block: Block, blocks: list[Block]) -> bool:
+    """A heading with no peers is a topic to outline, not one section to fill."""
+    peers = sum(other.kind == "heading" and other.depth == block.depth for other in blocks)
+    return block.kind == "heading" and peers == 1
+
+
+def _reads_as_prose(block: Block) -> bool:
+    is_sentence = block.title.endswith(".") or len(block.title.split()) > _LONGEST_OUTLINE_ITEM
+    return block.kind in ("text", "code") or (block.kind == "item" and is_sentence)
+
+
+def _point(block: Block, parent: str, level: int) -> Point:
+    if block.kind == "heading":
+        return Point(block.title, parent, spot=Spot(block.last, block.depth))
+    return Point(
+        block.title, parent, bool(block.box), Spot(block.last, level, _content_indent(block))
+    )
+
+
+def _content_indent(item: Block) -> str:
+    by_tab = "\t" in item.indent + item.marker
+    return item.indent + ("\t" if by_tab else " " * len(item.marker))
