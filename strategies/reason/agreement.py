@@ -1,0 +1,59 @@
+"""Which sketches give the same answer."""
+
+import re
+from collections.abc import Sequence
+
+from thoughtls.strategies.reason.sketch import Sketch
+
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_WITH_UNIT = re.compile(rf"[$€£]?({_NUMBER.pattern}) ?(?:%|€|[^\W\d]+)?\.?")
+_DENIAL = re.compile(r"\b(?:no|not|never|none|cannot|nein|nicht|kein\w*|non)\b|n['’]t\b|않|없|아니")
+_SAME_WORDING = 72
+_WORDS_IN_PROSE = 4
+
+
+def camps(sketches: Sequence[Sketch]) -> list[list[Sketch]]:
+    """Sound sketches grouped by answer: the largest group first, and the earliest among equals."""
+    groups: list[list[Sketch]] = []
+    for sketch in filter(lambda each: each.sound, sketches):
+        if group := next((each for each in groups if agree(each[0].answer, sketch.answer)), None):
+            group.append(sketch)
+        else:
+            groups.append([sketch])
+    return sorted(groups, key=len, reverse=True)
+
+
+def votes_to_settle(sketches: Sequence[Sketch], voters: int) -> int:
+    """The fewest further votes after which no other answer could overtake the leading one."""
+    first, second, *_ = [*map(len, camps(sketches)), 0, 0]
+    remaining = voters - len(sketches)
+    return max(0, min(remaining, (second + remaining - first + 1) // 2))
+
+
+def agree(one: str, other: str) -> bool:
+    """Values must be equal. Sentences need similar words, and the same numbers and polarity."""
+    from rapidfuzz import fuzz, utils
+
+    if _value(one) == _value(other):
+        return True
+    if not (_is_prose(one) and _is_prose(other)):
+        return False
+    one, other = one.lower(), other.lower()
+    return (
+        set(_NUMBER.findall(one)) == set(_NUMBER.findall(other))
+        and bool(_DENIAL.search(one)) == bool(_DENIAL.search(other))
+        and fuzz.token_set_ratio(one, other, processor=utils.default_process) >= _SAME_WORDING
+    )
+
+
+def _value(answer: str) -> str:
+    if number := _WITH_UNIT.fullmatch(re.sub(r"(?<=\d),(?=\d{3}\b)", "", answer)):
+        return re.sub(r"\.0*$|(\.\d*?)0+$", r"\1", number[1])
+    answer = answer.replace('"', "'")
+    if "'" in answer:
+        return re.sub(r"('[^']*')|\s+", r"\1", answer)
+    return "".join(answer.lower().split()).removesuffix(".")
+
+
+def _is_prose(answer: str) -> bool:
+    return answer[0] not in "[{('\"" and len(answer.split()) >= _WORDS_IN_PROSE

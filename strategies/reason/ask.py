@@ -1,0 +1,152 @@
+"""From a question to its answer."""
+
+import re
+from dataclasses import dataclass, replace
+
+import anyio
+
+from thoughtls.strategies.errors import InputError, ModelError
+from thoughtls.strategies.graph import Trace
+from thoughtls.strategies.language import language_of
+from thoughtls.strategies.model import Message, estimate_prompt_tokens
+from thoughtls.strategies.reason.context import Code, Context, gather
+from thoughtls.strategies.reason.depths import Verdict, plan_for
+from thoughtls.strategies.reason.options import Depth, Style
+from thoughtls.strategies.reason.reading import read
+from thoughtls.strategies.reason.render import escaped, render
+from thoughtls.strategies.reason.router import is_word_problem, route
+from thoughtls.strategies.reason.sketch import Sketch, Sketcher
+from thoughtls.strategies.reason.styles import Manner, manner_of
+from thoughtls.strategies.tools import Outcome, Tools
+
+_QUOTED_CODE = re.compile(r"```.*?```|`[^`\n]*`|\w\(.*\)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Thread:
+    """A conversation so far. A follow-up repeats it exactly, so the model's cache serves."""
+
+    manner: Manner
+    context: Context | None
+    about_code: bool
+    turns: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    code: Code | None = None
+    style: Style = "auto"
+    depth: Depth = "quick"
+    thread: Thread | None = None
+    """Makes it a follow-up, about the code that the thread began with."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(Outcome):
+    answer: str
+    """Without the steps. Empty if the model gave none."""
+    style: Style
+    thread: Thread
+
+
+async def reason(question: Question, tools: Tools) -> Answer:
+    """Routes the question, gathers its context, sketches to the chosen depth, and reports."""
+    if not question.text.strip():
+        raise InputError("The question is empty. Say what you want to know.")
+    thread = await anyio.to_thread.run_sync(_with_question, question, tools, abandon_on_cancel=True)
+
+    preview = _Preview(tools, thread.context)
+    sketcher = Sketcher(tools, thread.manner, thread.turns, thread.about_code, preview.show)
+    trace = Trace()
+    verdicts = await plan_for(question.depth, sketcher).run(trace)
+    if not verdicts:
+        raise ModelError(trace.failures[0])
+
+    verdict = verdicts[0].value
+    sketch = verdict.sketch
+    if not sketch.text.strip():
+        raise ModelError("The model's reply was empty. Ask again, or use another model.")
+    problems = [*_problems(sketch), *dict.fromkeys(trace.failures)]
+    return Answer(
+        text=render(sketch.reading, thread.context, _notes(verdict)),
+        problems=problems,
+        answer=sketch.answer,
+        style=thread.manner.style,
+        thread=replace(thread, turns=(*thread.turns, Message("assistant", sketch.text))),
+    )
+
+
+def _with_question(question: Question, tools: Tools) -> Thread:
+    """The thread, new or continued, with the question as its last turn."""
+    text, thread, abilities = question.text.strip(), question.thread, tools.model.abilities
+    if thread is None:
+        about_code = bool(question.code) or not is_word_problem(text)
+        style = route(text, about_code) if question.style == "auto" else question.style
+        thread = Thread(manner_of(style, about_code, tools), None, about_code)
+    elif question.style not in ("auto", thread.manner.style):
+        thread = replace(thread, manner=manner_of(question.style, thread.about_code, tools))
+
+    parts = [text]
+    if (language := language_of(_QUOTED_CODE.sub(" ", text))) not in (None, "English"):
+        parts.append(tools.prompt("reason/language", language=language))
+    messages = [*thread.manner.examples, *thread.turns, Message("user", "\n".join(parts))]
+    size = estimate_prompt_tokens(messages) + thread.manner.reply_tokens
+    if size > abilities.context_tokens:
+        remedy = "Ask it as a new question" if question.thread else "Shorten the question"
+        raise InputError(
+            f"The question, with what comes before it and room for the reply, is about {size:,} "
+            f"tokens, and the model's window holds {abilities.context_tokens:,}. "
+            f"{remedy}, or use a model with a larger window."
+        )
+
+    context = thread.context
+    if question.code and not question.thread:
+        context = gather(question.code, text, abilities.context_tokens - size, abilities)
+        parts[:0] = [context.for_model(), *context.notes_for_model(text, with_diagnostics=True)]
+    elif context:
+        parts[:0] = context.notes_for_model(text, with_diagnostics=False)
+    turn = Message("user", "\n".join(parts))
+    return replace(thread, context=context, turns=(*thread.turns, turn))
+
+
+class _Preview:
+    """Follows one sketch at a time, so that parallel ones do not flicker."""
+
+    def __init__(self, tools: Tools, context: Context | None) -> None:
+        self._progress = tools.progress
+        self._context = context
+        self._texts: dict[object, str] = {}
+
+    def show(self, sketch: object, text: str) -> None:
+        if sketch not in self._texts and self._texts:
+            self._progress.status(f"Sketch {len(self._texts) + 1}")
+        self._texts[sketch] = text
+        self._progress.preview(self._render)
+
+    def _render(self) -> str:
+        return render(read(next(reversed(self._texts.values()))), self._context)
+
+
+def _problems(sketch: Sketch) -> list[str]:
+    problems = [
+        f"The answer rests on wrong arithmetic: {slip.expression} is {slip.value}, "
+        f"not {slip.claimed}."
+        for slip in sketch.uncorrected[:1]
+    ]
+    if sketch.cut_off:
+        problems.append("The reply was cut off at its length limit. Ask a narrower question.")
+    if not sketch.answer:
+        problems.append("The reply holds no final answer. Ask again, or use a stronger model.")
+    return problems
+
+
+def _notes(verdict: Verdict) -> list[str]:
+    sketch = verdict.sketch
+    corrections = [
+        f"the calculator corrected {slip.expression} from {slip.claimed} to {slip.value}"
+        for slip in sketch.corrected
+        if not sketch.uncorrected
+    ]
+    problems = [problem.removesuffix(".") for problem in _problems(sketch)]
+    return [escaped(note) for note in (*problems, *corrections, *verdict.grounds)]

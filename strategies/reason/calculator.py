@@ -1,0 +1,183 @@
+"""Finds slips in a step's arithmetic. It evaluates numbers and operators, never names or calls.
+
+Correcting a sound step does more harm than missing a slip, so a claim stands if any usual reading
+makes it true: rounded, as a percentage, with a decimal comma, or in a machine's integers.
+"""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+_NUMBER = r"(?:\d+(?:[.,]\d+)*|\.\d+)"
+_RESULT = re.compile(
+    rf"(?<![=!<>+*/%^&|:-])= ?(?:\*\*)?[$€£]?(?P<number>[-−]?{_NUMBER})(?P<percent> ?%)?"
+)
+_GOES_ON = re.compile(r"[a-zA-Z_(^!²³]|\s*(?:[-−–+/×÷·^%\\]|\*(?!\*)|\*\* ?\d|x )\s*[\w($.]| \d")
+_SETTLED = re.compile(r".*?(?:\n|[^\W\d]{2})")
+_SPELLINGS = {
+    r"\\times|\\cdot|[×·]|(?<=[\d)])(?: x |x)(?=[\d($])": "*",
+    r"\\div|÷": "/",
+    r"[−–]": "-",
+    r"\\?[$€£]|\\[()\[\]]": "",
+    r"[\u00a0\u202f\t]": " ",
+}
+_UNIT = re.compile(r"(?<=\d) ([a-z]{3,})(?= ?(?:[-+*/]|$))")
+_SCALES = {"dozen", "hundred", "thousand", "million", "billion", "percent", "squared", "cubed"}
+_SUM = re.compile(r"[\d.,+\-*/%^() ]*")
+_PART_OF_MORE = re.compile(
+    r"(?:[a-zA-Z_'\"\]}\\√&|~<>]"
+    r"|(?:\b(?:of|times|plus|minus|by|mod|step|lines?|log|sqrt|x)|[&|]|<<|>>) +)$",
+    re.IGNORECASE,
+)
+_OTHER_BASE = re.compile(r"binary|hex|octal|base[ -]\d|\bmod|\bbits?\b", re.IGNORECASE)
+_THOUSANDS = r"[1-9]\d{{0,2}}(?:\{0}\d{{3}})+(?:\{1}\d+)?|\d*\{1}?\d+"
+_LONGEST_SUM = 200
+_LARGEST_BITS = 4096
+
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+}
+_MACHINE_OPERATORS = _OPERATORS | {
+    ast.Div: lambda a, b: math.trunc(a / b),
+    ast.Mod: lambda a, b: a - b * math.trunc(a / b),
+    ast.BitXor: lambda a, b: int(a) ^ int(b),
+}
+
+
+@dataclass(frozen=True)
+class Slip:
+    expression: str
+    claimed: str
+    value: str
+    position: int
+    """Of the claimed number in the text."""
+
+    def corrected(self, text: str) -> str:
+        """The text as far as the slip, ending in the right value."""
+        return text[: self.position] + self.value
+
+    def is_settled(self, text: str) -> bool:
+        """Whether a growing text has gone far enough to rule out more digits or terms."""
+        return bool(_SETTLED.match(text, self.position + len(self.claimed)))
+
+
+def slips(text: str, *, about_code: bool = False, given: str = "") -> Iterator[Slip]:
+    """Wrong claims such as `6 * 7 = 44`, other than those in code blocks or quoted from `given`."""
+    position, in_code = 0, False
+    for line in text.splitlines(keepends=True):
+        in_code ^= line.lstrip().startswith("```")
+        for result in () if in_code or _OTHER_BASE.search(line) else _RESULT.finditer(line):
+            expression = _sum_before(line, result)
+            value = expression and _right_value(expression, result, about_code)
+            claim = f"{expression}={result['number']}".replace(" ", "")
+            if value and claim not in given.replace(" ", ""):
+                yield Slip(expression, result["number"], value, position + result.start("number"))
+        position += len(line)
+
+
+def _sum_before(line: str, result: re.Match[str]) -> str:
+    """The whole left side, if both sides are plain arithmetic. Else nothing."""
+    after = line[result.end() : result.end() + 20]
+    if _GOES_ON.match(after):
+        return ""
+    before = line[max(0, result.start() - _LONGEST_SUM) : result.start()].rstrip()
+    for spelling, plain in _SPELLINGS.items():
+        before = re.sub(spelling, plain, before)
+    units = set(_UNIT.findall(before))
+    if len(units) == 1 and not units & _SCALES and set(re.findall(r"^ ([a-z]+)", after)) <= units:
+        before = _UNIT.sub("", before)
+    run = _SUM.match(before[::-1])
+    assert run
+    expression = re.split(r"[.,] ", run[0][::-1])[-1].lstrip()
+    lead = before[: len(before) - len(expression)]
+    if not lead.strip() and result.start() <= _LONGEST_SUM:
+        expression = re.sub(r"^(?:[-*]|\d+\)) ", "", expression)
+    elif not lead or _PART_OF_MORE.search(lead) or expression.startswith(("-", "+", "*", "/")):
+        return ""
+    if expression.count("(") > expression.count(")"):
+        expression = expression.removeprefix("(")
+    return expression if re.search(r"[\d)] *[-+*/%^]+ *[-\d(.]", expression) else ""
+
+
+def _right_value(expression: str, result: re.Match[str], about_code: bool) -> str:
+    """Nothing if the claim may be right."""
+    corrections = []
+    for thousands, point in (",.", ".,"):
+        try:
+            plain = _plain_numbers(expression, thousands, point)
+            claimed = _plain_numbers(result["number"].replace("−", "-"), thousands, point)
+            value = _evaluate(plain.replace("^", "**"), _OPERATORS)
+            values = [value, value * 100] if result["percent"] else [value]
+            readings = [*values, *(_machine_values(plain) if about_code else ())]
+            if any(_rounds_to(reading, claimed, "/" in plain) for reading in readings):
+                return ""
+            nearest = min(values, key=lambda each: abs(each - Fraction(claimed)))
+            corrections.append(_written(nearest).replace(".", point))
+        except (SyntaxError, ValueError, ArithmeticError):
+            continue
+    return corrections[0] if corrections else ""
+
+
+def _plain_numbers(text: str, thousands: str, point: str) -> str:
+    def plain(number: re.Match[str]) -> str:
+        if not re.fullmatch(_THOUSANDS.format(thousands, point), number[0]):
+            raise ValueError(number[0])
+        return number[0].replace(thousands, "").replace(point, ".")
+
+    return re.sub(r"([\d.]+) ?%(?! ?[\d(]| -\d)", r"(\1*0.01)", re.sub(_NUMBER, plain, text))
+
+
+def _rounds_to(value: Fraction, claimed: str, is_quotient: bool) -> bool:
+    error = abs(value - Fraction(claimed))
+    last_digit = Fraction(1, 10 ** len(claimed.partition(".")[2]))
+    floating_point_error = abs(value) / 10**15 if "." in claimed else 0
+    # A quotient may be rounded either way, as when counting whole boxes.
+    rounded = error < last_digit if is_quotient else error <= last_digit / 2
+    return rounded or error <= floating_point_error
+
+
+def _machine_values(expression: str) -> Iterator[Fraction]:
+    """With truncating division, `^` as exclusive or, and overflow."""
+    value = _evaluate(expression, _MACHINE_OPERATORS)
+    yield value
+    for size in (2**8, 2**16, 2**32, 2**64):
+        yield value % size
+        yield (value + size // 2) % size - size // 2
+
+
+def _evaluate(expression: str, operators: dict[type, Callable[[Any, Any], Any]]) -> Fraction:
+    def value_of(node: ast.expr) -> Fraction:
+        match node:
+            case ast.Constant(value=int() | float() as number):
+                return Fraction(str(number))
+            case ast.UnaryOp(op=ast.USub()):
+                return -value_of(node.operand)
+            case ast.BinOp() if type(node.op) in operators:
+                left, right = value_of(node.left), value_of(node.right)
+                bits = max(abs(left.numerator), left.denominator).bit_length()
+                if isinstance(node.op, ast.Pow) and (
+                    right.denominator > 1 or bits * abs(right) > _LARGEST_BITS
+                ):
+                    raise OverflowError
+                return Fraction(operators[type(node.op)](left, right))
+        raise ValueError(expression)
+
+    return value_of(ast.parse(expression, mode="eval").body)
+
+
+def _written(value: Fraction) -> str:
+    if value.denominator == 1:
+        return str(value)
+    places = max(4, 2 - math.floor(math.log10(abs(value))))
+    return f"{float(value):.{places}f}".rstrip("0").rstrip(".")

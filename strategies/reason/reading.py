@@ -1,0 +1,132 @@
+"""Splits a reply into its steps and its final answer, in whatever form the model marked it."""
+
+import re
+from dataclasses import dataclass
+
+_THINKING = re.compile(
+    r"\A\s*<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?^</think>",
+    re.DOTALL | re.IGNORECASE | re.MULTILINE,
+)
+_FENCE = re.compile(
+    r"^[ \t]*(?P<fence>```+)(?P<language>[^`\n]*)\n(?P<code>.*?)(?:^[ \t]*(?P=fence)[ \t]*$|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_ANSWER_WORD = (
+    r"(?:(?:the |final |short )*answer|(?:end)?antwort|risposta(?: finale)?|respuesta|réponse"
+    r"|(?:최종 )?(?:정답|답변|답)|答案)"
+)
+_LABEL = rf"[*_]*{_ANSWER_WORD}(?:[*_]* ?[:：](?:[*_]+(?=\s))?|[*_]*[ \t]*$)"
+_HASHES = re.compile(r"(?:^|(?<=[\s.*]))####(?!#)", re.MULTILINE)
+_LABELLED = re.compile(
+    rf"^[ \t]*(?:#+ |[-*>] )?{_LABEL}|<answer>|\bthe (?:final )?answer is\b:?(?! not\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BOXED = re.compile(r"(?:\$+|\\[(\[])?\s*\\boxed\s*\{")
+_HEADING = re.compile(
+    r"\s*\**(?:step \d|\d+\. \w|(?:steps|reasoning|explanation|analysis|summary|conclusion)\W*$)",
+    re.IGNORECASE,
+)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+(?![\d\s]*=)")
+
+
+@dataclass(frozen=True)
+class Reading:
+    steps: tuple[str, ...]
+    """Lines and whole code blocks."""
+    answer: str
+    """Empty if the reply marks none."""
+
+
+def read(reply: str) -> Reading:
+    reply = _THINKING.sub("", reply.replace("\r\n", "\n")).strip()
+    # A reply that is one bare block has only been wrapped in it.
+    whole = _FENCE.fullmatch(reply)
+    if whole and "```" not in whole["code"] and _HASHES.search(whole["code"]):
+        reply = whole["code"].strip()
+    prose = _FENCE.sub(lambda block: "`" * len(block[0]), reply)
+
+    if marker := _last_hashes(prose) or _last(_BOXED, prose) or _last(_LABELLED, prose):
+        before, after = reply[: marker.start()], reply[marker.end() :]
+        answer, rest = _box(after) if marker.re is _BOXED else _first_statement(after)
+        before = re.sub(r"(?im)[*_]+\Z|^(?:so|thus|therefore|hence),? *\Z", "", before)
+        before = re.sub(rf"(?im)^(?:#+ )?{_LABEL}\s*\Z|{_ANSWER_WORD} is:?\s*\Z", "", before)
+        return Reading(_steps(before) + _steps(rest), _unwrapped(answer))
+    if re.fullmatch(r"-?\d+(?:\.\d+)?", reply):
+        return Reading((), reply)
+    return Reading(_steps(reply), "")
+
+
+def code_blocks(text: str) -> list[tuple[str, str]]:
+    """Each block's language and code."""
+    return [(block["language"].strip(), block["code"]) for block in _FENCE.finditer(text)]
+
+
+def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return next(reversed(list(pattern.finditer(text))), None)
+
+
+def _last_hashes(prose: str) -> re.Match[str] | None:
+    """`####` also starts a Markdown heading, which is no answer."""
+    marker = _last(_HASHES, prose)
+    if not marker:
+        return None
+    title, _, body = prose[marker.end() :].partition("\n")
+    is_one_of_several = re.search(r"^#{1,4} ", prose[: marker.start()], re.MULTILINE)
+    is_heading = body.strip("` \n") and (_HEADING.match(title) or is_one_of_several)
+    return None if is_heading and not re.match(rf"(?i)\s*{_LABEL}", title) else marker
+
+
+def _first_statement(text: str) -> tuple[str, str]:
+    """The answer's line, with the lines, list or code that it leads into; and what follows."""
+    if "</answer>" in text:
+        answer, _, rest = text.partition("</answer>")
+        return answer, rest
+    text = re.sub(rf"(?im)\A\s*{_LABEL}", "", text).strip()
+    end = 0 if text.startswith("```") else len(text.partition("\n")[0])
+    if text[:end].endswith(":"):
+        return text, ""
+    wrapped = re.compile(r"(?<=[^\W\d]|,)\n[a-z][^\n]*")
+    while end > 60 and (line := wrapped.match(text, end)):
+        end = line.end()
+    if block := _FENCE.match(text, len(text) - len(text[end:].lstrip("\n"))):
+        end = block.end()
+    return text[:end], text[end:]
+
+
+def _box(text: str) -> tuple[str, str]:
+    """What stands before the closing brace, and the lines after it."""
+    depth = 1
+    for brace in re.finditer(r"[{}]", text):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            inside = re.sub(r"\\(?:text\w*|mathrm)\{([^{}]*)\}", r"\1", text[: brace.start()])
+            inside = re.sub(r"\\d?frac\{(\w+)\}\{(\w+)\}", r"\1/\2", inside).replace("{,}", ",")
+            return re.sub(r"\\([$%{}_ ])", r"\1", inside), text[brace.end() :].partition("\n")[2]
+    return "", text
+
+
+def _unwrapped(answer: str) -> str:
+    answer = answer.strip().removesuffix("####").strip()
+    if box := _BOXED.search(answer):
+        return _box(answer[box.end() :])[0].strip()
+    block = _FENCE.fullmatch(answer)
+    if block and "\n" not in block["code"].strip():
+        return block["code"].strip()
+    if answer.endswith("**") and answer.count("**") == 1:
+        answer = answer.removesuffix("**")
+    while wrapped := re.fullmatch(r"\*\*([^*]+)\*\*\.?|`([^`]+)`\.?|([-$]?[\d.,]*\d)\.", answer):
+        answer = wrapped[wrapped.lastindex or 0].strip()
+    return answer
+
+
+def _steps(text: str) -> tuple[str, ...]:
+    steps, position = [], 0
+    for block in _FENCE.finditer(text):
+        steps += [*_lines(text[position : block.start()]), block[0]]
+        position = block.end()
+    return (*steps, *_lines(text[position:]))
+
+
+def _lines(text: str) -> list[str]:
+    lines = (_BULLET.sub("", re.sub(r"^#+ ", "", line)).strip() for line in text.split("\n"))
+    return [line for line in lines if re.search(r"\w", line)]

@@ -1,0 +1,152 @@
+"""One reply to the question, with its arithmetic checked while it is written."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from thoughtls.strategies.model import Message, Reply, Request
+from thoughtls.strategies.reason.calculator import Slip, slips
+from thoughtls.strategies.reason.reading import Reading, read
+from thoughtls.strategies.reason.styles import Manner
+from thoughtls.strategies.tools import Tools
+
+_MOST_CORRECTIONS = 6
+_TEMPERATURE = 0.6
+_SHORT_REPLY_TOKENS = 80
+
+
+@dataclass(frozen=True)
+class Sketch:
+    text: str
+    reading: Reading
+    corrected: Sequence[Slip] = ()
+    uncorrected: Sequence[Slip] = ()
+    cut_off: bool = False
+
+    @property
+    def answer(self) -> str:
+        return self.reading.answer
+
+    @property
+    def sound(self) -> bool:
+        return bool(self.answer) and not self.uncorrected and not self.cut_off
+
+
+@dataclass(frozen=True)
+class Sketcher:
+    tools: Tools
+    manner: Manner
+    turns: Sequence[Message]
+    """The conversation after the examples, ending in the question."""
+    about_code: bool
+    on_text: Callable[[object, str], None]
+    """Receives something that tells the sketches apart, and that sketch's text so far."""
+
+    async def sketch(self, number: int = 0, after: Sequence[Message] = ()) -> Sketch:
+        """Sketch 0 is the model's likeliest, and the others are samples."""
+        request = replace(
+            self._request(after, "sketch", is_first=not (number or after)),
+            temperature=_TEMPERATURE if number else 0.0,
+            seed=number or None,
+        )
+        identity, text = object(), ""
+        corrected: list[Slip] = []
+        while True:
+            reply = await self._continue(request, text, corrected, identity)
+            text = reply.text
+            slip = self._slip_to_correct(text, corrected)
+            if not slip:
+                break
+            text = slip.corrected(text)
+            corrected.append(slip)
+        reading = read(text)
+        if not reading.answer and reading.steps:
+            text = await self._with_answer(request, text)
+            reading = read(text)
+        return Sketch(text, reading, corrected, list(self._slips(text)), not reply.complete)
+
+    async def remark(self, after: Sequence[Message], grammar: str) -> str:
+        """A short reply that is no sketch."""
+        request = self._request(after, "critique", is_first=False)
+        return (await self.tools.model.chat(replace(request, grammar=grammar))).text.strip()
+
+    def _request(self, after: Sequence[Message], label: str, is_first: bool) -> Request:
+        # The first call finds the examples on disk. Later ones also share the user's turns.
+        examples = self.manner.examples
+        return Request(
+            [*examples, *self.turns, *after],
+            self.manner.reply_tokens,
+            label=label,
+            shared=len(examples) + (0 if is_first else len(self.turns)),
+            shared_is_public=is_first,
+        )
+
+    async def _continue(
+        self, request: Request, written: str, corrected: list[Slip], identity: object
+    ) -> Reply:
+        """Goes on from `written` until the end or the next slip. The reply holds the whole text."""
+        prefills = self.tools.model.abilities.prefill
+        if written and not prefills:
+            slip = corrected[-1]
+            note = self.tools.prompt("reason/go-on", expression=slip.expression, value=slip.value)
+            request = _followed_by(request, written, note)
+
+        def whole(new: str) -> str:
+            return written + new if prefills else _joined(written, new)
+
+        def has_slipped(new: str) -> bool:
+            # Only the newest line is read again, once there is enough after a result to judge it.
+            lines = whole(new).rsplit("\n", 2)[-2:]
+            if not any(self._slips("\n".join(lines))):
+                return False
+            slip = self._slip_to_correct(text := whole(new), corrected)
+            return slip is not None and slip.is_settled(text)
+
+        request = replace(
+            request,
+            prefill=written,
+            grammar=self.manner.grammar(written if prefills else ""),
+            until=has_slipped,
+        )
+        reply = await self.tools.model.chat(request, lambda new: self.on_text(identity, whole(new)))
+        return replace(reply, text=whole(reply.text))
+
+    async def _with_answer(self, request: Request, text: str) -> str:
+        """Asks once for the missing final answer, which is never guessed from the steps."""
+        request = replace(request, label="answer", max_tokens=_SHORT_REPLY_TOKENS)
+        text += "\n```" * (text.count("```") % 2)
+        if self.tools.model.abilities.prefill:
+            start = f"{text.rstrip()}\n####"
+            reply = await self.tools.model.chat(replace(request, prefill=start, stop=["\n"]))
+            return start + reply.text if reply.complete else text
+        note = self.tools.prompt("reason/conclude")
+        reply = await self.tools.model.chat(_followed_by(request, text, note))
+        answer = read(reply.text).answer
+        return f"{text}\n#### {answer}" if answer and reply.complete else text
+
+    def _slip_to_correct(self, text: str, corrected: list[Slip]) -> Slip | None:
+        """None once the model has ignored a correction, or has needed too many."""
+        slip = next(iter(self._slips(text)), None)
+        known = {(each.expression, each.claimed) for each in corrected}
+        if not slip or (slip.expression, slip.claimed) in known:
+            return None
+        return slip if len(corrected) < _MOST_CORRECTIONS else None
+
+    def _slips(self, text: str) -> list[Slip]:
+        given = "\n".join(turn.content for turn in self.turns if turn.role == "user")
+        return list(slips(text, about_code=self.about_code, given=given))
+
+
+def _followed_by(request: Request, reply: str, note: str) -> Request:
+    turns = [Message("assistant", reply), Message("user", note)]
+    return replace(request, messages=[*request.messages, *turns])
+
+
+def _joined(written: str, new: str) -> str:
+    """A model that is asked to go on often repeats some of its steps first."""
+    if not written:
+        return new
+    *steps, last = written.split("\n")
+    lines = new.lstrip().split("\n")
+    while len(lines) > 1 and lines[0] in steps:
+        del lines[0]
+    return "\n".join([*steps, *([] if lines[0].startswith(last) else [last]), *lines])
