@@ -13,6 +13,12 @@ INIT = """
 vim.opt.runtimepath:prepend(vim.env.PLUGIN)
 _G.runs, _G.notices = {}, {}
 vim.notify = function(message) table.insert(notices, message) end
+-- Neovim's own picker, with its rows noted so that a test can type the right number.
+local select = vim.ui.select
+vim.ui.select = function(items, options, on_choice)
+  _G.rows = vim.tbl_map(options.format_item, items)
+  select(items, options, on_choice)
+end
 vim.api.nvim_create_autocmd("User", {
   pattern = "ThoughtRun",
   callback = function(event)
@@ -50,7 +56,9 @@ class Neovim:
         self.endings_seen = 0
 
     def keys(self, keys):
+        """Returns once Neovim has dealt with them."""
         self.api.input(keys)
+        self.api.eval("0")
 
     def open(self, name, text):
         (self.work / name).write_bytes(text.encode())
@@ -61,7 +69,19 @@ class Neovim:
         return "\n".join((buffer or self.api.current.buffer)[:]) + "\n"
 
     def wait_for_prompt(self):
-        eventually(lambda: self.api.api.get_mode()["mode"] == "c")
+        eventually(lambda: self.api.funcs.getcmdtype() in ("@", "-"))
+
+    def choose(self, label):
+        """Types the number of the picker's row that holds `label`."""
+        self.wait_for_prompt()
+        rows = self.lua("return rows")
+        numbers = [number for number, row in enumerate(rows, 1) if label in row]
+        assert numbers, rows
+        self.keys(f"{numbers[0]}<CR>")
+
+    def choose_action(self, label):
+        self.keys(":Thought actions<CR>")
+        self.choose(label)
 
     def ending(self, state="done", seconds=20):
         """Waits for the next run to end, as it should."""
@@ -86,3 +106,8 @@ class Neovim:
         """Moves to the rightmost window, where results open."""
         self.keys("<C-w>b")
         return self.api.current.buffer
+
+    def health(self):
+        self.keys(":checkhealth thought<CR>")
+        eventually(lambda: self.api.current.buffer.options["filetype"] == "checkhealth")
+        return self.text()

@@ -22,8 +22,8 @@ def require(*names):
     for name in names:
         if found := shutil.which(name, path=TOOL_PATH):
             return found
-    stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    stop(f"{names[0]} is not installed; see tests/editors/install")
+    outcome = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    raise outcome.Exception(f"{names[0]} is not installed; see tests/editors/install")
 
 
 def environment(folder, variables):

@@ -72,11 +72,14 @@ def start_vscode(folder, variables, settings=None, **page_options):
 class VSCode:
     def __init__(self, page, url, work, pid):
         self.page, self.url, self.work, self.pid = page, url, work, pid
+        self.revision = 0
         self.press, self.type = page.keyboard.press, page.keyboard.type
         self.box = page.locator(".quick-input-box input")
         self.status = page.locator(".statusbar-item[id^='thought-ls.']")
         self.tabs = page.locator(".tabs-container .tab")
         self.notifications = page.locator(".notification-list-item-message")
+        self.cursor = page.locator("[id='status.editor.selection']")
+        self.problems = page.locator("[id='status.problems']", has_text="1")
         self.panel = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
 
     def load(self):
@@ -128,6 +131,36 @@ class VSCode:
 
     def button(self, name):
         return self.panel.get_by_role("button", name=name)
+
+    def click_text(self, text, name):
+        lines = self.page.locator(f".monaco-editor[data-uri*='{name}'] .view-line")
+        lines.filter(has_text=re.compile(text.replace(" ", r"\s"))).click(
+            position={"x": 40, "y": 5}
+        )
+
+    def choose_action(self, label):
+        self.press("Control+.")
+        self.page.locator(".action-widget .monaco-list-row", has_text=label).click(force=True)
+
+    def menu(self, *labels):
+        for label in labels:
+            self.page.get_by_role("menuitem", name=label, exact=True).hover()
+        self.press("Enter")
+
+    @contextmanager
+    def settings(self, values):
+        """Sets these for the user, whose machine this is, until the block ends."""
+        self._write_settings(values)
+        yield
+        self._write_settings({})
+
+    def _write_settings(self, values):
+        # VS Code reads the file some time later. A visible setting shows when it has.
+        self.revision += 1
+        title = f"settings {self.revision}"
+        file = self.work.parent / "user/Machine/settings.json"
+        file.write_text(json.dumps(values | {"window.title": title}))
+        expect(self.page).to_have_title(title)
 
     def close_all(self):
         self.press("Escape")

@@ -1,7 +1,7 @@
 // Each command gathers its input and hands it to the server.
 import * as vscode from "vscode";
 import * as pick from "./pickers";
-import type { Model, Models, Options, RunId } from "./protocol";
+import type { Model, Models, Options } from "./protocol";
 import { Selection } from "./selection";
 import type { Server } from "./server";
 import { selectModel } from "./settings";
@@ -47,14 +47,14 @@ export function reason(server: Server, given: Given): Promise<void> {
   });
 }
 
-export async function followUp(server: Server, answer: RunId): Promise<void> {
+export async function followUp(server: Server, answer: string): Promise<void> {
   const question = await ask("Concise Reason", "Your follow-up question");
   if (question !== undefined) {
     await server.execute("conciseReason", { followUp: answer, question });
   }
 }
 
-export async function explainInFull(server: Server, answer: RunId): Promise<void> {
+export async function explainInFull(server: Server, answer: string): Promise<void> {
   await server.execute("conciseReason", { followUp: answer, style: "full" });
 }
 
@@ -67,7 +67,7 @@ export async function merge(server: Server, given: Given, chosen?: vscode.Uri[])
   }
 }
 
-export async function cancel(server: Server, run?: RunId): Promise<void> {
+export async function cancel(server: Server, run?: string): Promise<void> {
   if (server.isRunning) {
     await server.execute("cancel", run === undefined ? undefined : { run });
   }

@@ -38,7 +38,7 @@ export class Panel {
   draw(run: Run): void {
     this.run = run;
     this.view.title = TITLES[run.command];
-    const model = `${run.model} · ${whereTextGoes(run.local)}`;
+    const model = run.model && `${run.model} · ${whereTextGoes(run.local)}`;
     const { command, state, message } = run;
     const html = markdown.render(run.preview);
     void this.view.webview.postMessage({ command, state, message, model, html });

@@ -1,12 +1,11 @@
 // What the server sends beyond standard LSP. docs/lsp.md describes it.
 
-export type RunId = number | string;
-
 export interface Run {
-  id: RunId;
+  id: string;
   command: "expand" | "reason" | "merge";
   state: "running" | "done" | "incomplete" | "failed" | "cancelled";
   message: string;
+  /** Empty until it is known. */
   model: string;
   local: boolean;
   uri?: string;

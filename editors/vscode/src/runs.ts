@@ -1,13 +1,13 @@
 // Follows the server's runs in the status bar and in side panels.
 import * as vscode from "vscode";
 import { type Action, Panel } from "./panel";
-import { type Run, type RunId, whereTextGoes } from "./protocol";
+import { type Run, whereTextGoes } from "./protocol";
 
 export class Runs implements vscode.Disposable {
-  private readonly running = new Map<RunId, Run>();
+  private readonly running = new Map<string, Run>();
   private readonly panels = new Set<Panel>();
   private readonly status = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Right);
-  private latestAnswer?: RunId;
+  private latestAnswer?: string;
 
   constructor(
     private readonly media: vscode.Uri,
@@ -23,7 +23,7 @@ export class Runs implements vscode.Disposable {
     this.status.show();
   }
 
-  get answer(): RunId {
+  get answer(): string {
     if (this.latestAnswer === undefined) {
       throw new Error("There is no answer yet. Ask with Thought: Concise Reason.");
     }
@@ -41,7 +41,9 @@ export class Runs implements vscode.Disposable {
     if (ended && run.command === "reason" && run.preview) {
       this.latestAnswer = run.id;
     }
-    this.showModel(run.model, run.local, run.message);
+    if (run.model) {
+      this.showModel(run.model, run.local, run.message);
+    }
 
     if (run.state === "failed" || run.state === "incomplete") {
       // A notification would turn links in a provider's message into commands.

@@ -13,12 +13,7 @@ end
 ---@return string
 function M.status()
   local run = package.loaded["thought.runs"] and require("thought.runs").latest
-  if not run then
-    return ""
-  end
-  local went_well = run.state == "running" or run.state == "done"
-  local model = require("thought.panel").model_label(run)
-  return ("%s · %s"):format(model, went_well and run.message or run.state)
+  return run and require("thought.panel").summary(run) or ""
 end
 
 return M

@@ -14,6 +14,12 @@ local ANSWER_KEYS = "<CR> go to line · a ask more · x explain in full · Y cop
 local panels = {}
 
 ---@param run thought.Run
+---@return boolean
+local function went_wrong(run)
+  return run.state == "failed" or run.state == "incomplete"
+end
+
+---@param run thought.Run
 ---@return integer? buf
 local function buffer_of(run)
   return (
@@ -88,9 +94,10 @@ local function map_keys(buf, panel)
 end
 
 ---@param run thought.Run
----@return string
-function M.model_label(run)
-  return ("%s (%s)"):format(run.model, run["local"] and "local" or "remote")
+---@return string # The model, once it is known, and how the run stands
+function M.summary(run)
+  local model = ("%s (%s) · "):format(run.model, run["local"] and "local" or "remote")
+  return (run.model ~= "" and model or "") .. (went_wrong(run) and run.state or run.message)
 end
 
 ---@return thought.Run? run The one shown in the current window
@@ -152,8 +159,7 @@ function M.draw(run)
   if not buf then
     return false
   end
-  local went_wrong = run.state == "failed" or run.state == "incomplete"
-  local problem = went_wrong and run.message .. "\n\n" or ""
+  local problem = went_wrong(run) and run.message .. "\n\n" or ""
   local lines, links = extract_links(problem .. run.preview)
   panels[buf].run, panels[buf].links = run, links
 
@@ -167,16 +173,14 @@ function M.draw(run)
   for _, link in ipairs(links) do
     mark(link.row, link.first, { end_col = link.last, hl_group = "Underlined" })
   end
-  if went_wrong then
+  if went_wrong(run) then
     mark(1, 0, { end_col = #lines[1], hl_group = "WarningMsg" })
   elseif run.command == "reason" and run.state == "done" then
     mark(#lines, 0, { virt_lines = { {}, { { ANSWER_KEYS, "Comment" } } } })
   end
 
-  local status = went_wrong and run.state or run.message:gsub("%s+", " ")
-  local heading = (" %s · %s"):format(M.model_label(run), status):gsub("%%", "%%%%")
   for _, win in ipairs(vim.fn.win_findbuf(buf)) do
-    vim.wo[win][0].winbar = heading .. "%<"
+    vim.wo[win][0].winbar = " " .. M.summary(run):gsub("%%", "%%%%") .. "%<"
   end
   return true
 end

@@ -4,7 +4,7 @@ local panel = require("thought.panel")
 local M = {}
 
 ---@class thought.Run
----@field id integer|string
+---@field id string
 ---@field command "expand"|"reason"|"merge"
 ---@field state "running"|"done"|"incomplete"|"failed"|"cancelled"
 ---@field message string
@@ -13,7 +13,7 @@ local M = {}
 ---@field uri? string
 ---@field preview string
 
----@type table<integer|string, thought.Run>
+---@type table<string, thought.Run>
 local running = {}
 ---@type thought.Run?
 M.latest = nil
@@ -41,7 +41,7 @@ function M.update(run)
   end
   if run.command ~= "reason" and (run.state == "done" or run.state == "cancelled") then
     panel.close(run)
-    echo(("%s · %s"):format(run.message, panel.model_label(run)))
+    echo(panel.summary(run))
   elseif not panel.draw(run) and run.state ~= "running" then
     echo(run.message)
   end

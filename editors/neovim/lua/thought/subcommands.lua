@@ -25,7 +25,7 @@ local REASON_OPTIONS = {
   depth = { "quick", "vote", "refine", "debate", "graph" },
 }
 
----@return integer|string id The answer in the current window, or else the latest
+---@return string id The answer in the current window, or else the latest
 local function answer_id()
   local shown = panel.current()
   local answer = shown and shown.command == "reason" and shown or runs.latest_answer
@@ -162,6 +162,7 @@ M.last = {
         return vim.notify("There is no result yet.")
       end
       local buf = vim.api.nvim_create_buf(true, false)
+      vim.bo[buf].modifiable = true
       vim.api.nvim_buf_set_lines(buf, 0, -1, false, vim.split(result.text, "\r?\n"))
       vim.api.nvim_set_current_win(panel.open_window(buf))
       vim.bo[buf].filetype = "markdown"

@@ -1,0 +1,111 @@
+import pytest
+
+from tests.editors.programs import eventually, servers_under
+from tests.editors.scenes import OURS, THEIRS
+from thoughtls.strategies.merge.marks import Version, write_conflict
+
+pytestmark = pytest.mark.editor
+
+
+@pytest.fixture
+def sources(nvim):
+    return nvim.open("ours.md", OURS), nvim.open("theirs.md", THEIRS)
+
+
+def diagnostics(nvim):
+    return nvim.lua("return vim.diagnostic.get(0)")
+
+
+def test_two_nameless_buffers_merge_into_a_new_unsaved_one(nvim):
+    """Report 10."""
+    for text in (OURS, THEIRS):
+        nvim.keys(":enew<CR>i" + text.strip().replace("\n", "<CR>") + "<Esc>")
+    nvim.keys(":Thought merge<CR>")
+    for label in ("[ ]", "[ ]", "Merge these 2"):
+        nvim.choose(label)
+    nvim.ending()
+    assert nvim.text() == THEIRS
+    merged = nvim.focus_right()
+    assert all(part in nvim.text() for part in ("30 days", "60 days", "office 📦", "intranet"))
+    assert nvim.text().count("must be in writing") == 1
+    assert (merged.options["modified"], merged.options["filetype"]) == (True, "markdown")
+    assert list(nvim.work.iterdir()) == []
+    nvim.keys(":write<CR>")
+    assert (nvim.work / "merged.md").read_text() == nvim.text()
+
+
+def test_a_nameless_buffer_still_takes_the_name_it_is_saved_under(nvim):
+    nvim.keys("irivers<Esc>:Thought expand<CR>")
+    nvim.ending()
+    nvim.keys(":write my notes.md<CR>")
+    buffer = nvim.api.current.buffer
+    assert (buffer.name, buffer.options["modified"]) == (str(nvim.work / "my notes.md"), False)
+    assert (nvim.work / "my notes.md").read_text() == nvim.text()
+    nvim.keys("Go<CR>lakes<Esc>:Thought expand --route=direct<CR>")
+    nvim.ending()
+    assert not nvim.text().endswith("lakes\n")
+
+
+def test_live_text_is_merged_and_line_ends_are_no_conflict(nvim):
+    """Reports 8 and 10."""
+    nvim.open("ours.md", OURS)
+    nvim.open("twin.md", OURS.replace("30", "60").replace("\n", "\r\n"))
+    nvim.keys(":%s/60/30/<CR>:Thought merge ours.md twin.md<CR>")
+    nvim.ending()
+    assert nvim.text(nvim.focus_right()) == OURS
+
+
+def test_a_conflict_is_a_diagnostic_with_actions(nvim, sources):
+    nvim.keys(":Thought merge ours.md theirs.md<CR>")
+    nvim.ending()
+    nvim.focus_right()
+    eventually(lambda: len(diagnostics(nvim)) == 1)
+    nvim.keys(f"{diagnostics(nvim)[0]['lnum'] + 2}Ggra")
+    nvim.choose("theirs.md")
+    eventually(lambda: not diagnostics(nvim))
+    assert "\nInvoices are due within 60 days.\n" in nvim.text()
+    assert "30 days" not in nvim.text()
+    assert [nvim.text(source) for source in sources] == [OURS, THEIRS]
+
+
+def test_hover_and_definition_lead_to_a_clause_s_source(nvim, sources):
+    nvim.keys(":Thought merge ours.md theirs.md<CR>")
+    nvim.ending()
+    nvim.focus_right()
+    nvim.keys("/intranet<CR>K")
+    hover = eventually(lambda: nvim.lua("return vim.b.lsp_floating_preview"))
+    assert "theirs.md" in nvim.text(next(w for w in nvim.api.windows if w.handle == hover).buffer)
+    nvim.keys("<C-]>")
+    eventually(lambda: nvim.api.current.buffer == sources[1])
+    assert "intranet" in nvim.api.current.line
+
+
+def test_prefer_settles_conflicts_and_a_report_opens(nvim):
+    for name, text in (("ours.md", OURS), ("their terms.md", THEIRS)):
+        (nvim.work / name).write_text(text)
+    nvim.keys(r":Thought merge ours.md their\ terms.md --prefer=their\ terms.md --report<CR>")
+    run = nvim.ending()
+    shown = [nvim.text(window.buffer) for window in nvim.api.windows]
+    assert run["result"]["text"] in shown
+    assert "\nInvoices are due within 60 days.\n" in run["result"]["text"]
+    assert sum("```mermaid" in text for text in shown) == 1
+
+
+def test_only_a_saved_conflict_starts_the_server_unasked(nvim):
+    nvim.open("plain.md", OURS)
+    assert nvim.lua("return package.loaded['thought.client']") is None
+    assert servers_under(nvim.process.pid) == []
+    conflict = write_conflict([Version("a.md", "Pay in May."), Version("b.md", "Pay in June.")])
+    nvim.open("merged.md", f"{conflict}\n")
+    eventually(lambda: diagnostics(nvim))
+    nvim.choose_action("Keep all")
+    eventually(lambda: nvim.text() == "Pay in May. Pay in June.\n")
+
+
+def test_a_secret_file_never_reaches_the_model(nvim, sources, mock):
+    """Report 25."""
+    nvim.open(".env", "TOKEN=dummy-marker\n")
+    nvim.keys(":Thought merge ours.md theirs.md .env<CR>")
+    nvim.ending("failed")
+    assert ".env" in nvim.panel_text()
+    assert not any("dummy-marker" in call.prompt for call in mock.calls)

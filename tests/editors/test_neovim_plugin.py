@@ -1,0 +1,173 @@
+import re
+import shutil
+import subprocess
+
+import psutil
+import pytest
+
+from tests.editors.neovim import PLUGIN, start_neovim
+from tests.editors.programs import ROOT, SERVER, eventually, servers_under
+from tests.editors.scenes import CODE, DRAFTED, OUTLINE, answer, sections
+
+pytestmark = pytest.mark.editor
+
+
+def test_start_up_loads_no_module(nvim):
+    assert nvim.api.funcs.exists(":Thought") == 2
+    assert nvim.lua("return require('thought').status()") == ""
+    loaded = nvim.lua("return vim.tbl_keys(package.loaded)")
+    assert [name for name in loaded if name.startswith(("thought.", "vim.lsp"))] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Thought e", ["expand"]),
+        ("'<,'>Thought reason --d", ["--depth="]),
+        ("Thought reason --depth=d", ["--depth=debate"]),
+        ("Thought expand --polish --sk", ["--skeleton"]),
+        ("Thought expand --source=my", [r"--source=my\ notes.md"]),
+        ("Thought merge my", [r"my\ notes.md"]),
+        ("Thought reason why", []),
+    ],
+)
+def test_completion(nvim, line, expected):
+    nvim.open("my notes.md", "Notes.\n")
+    nvim.keys("v<Esc>")
+    assert nvim.api.funcs.getcompletion(line, "cmdline") == expected
+
+
+def test_bad_command_lines_name_the_cause(nvim):
+    causes = {
+        "wander": "Choose one of",
+        "expand --lenght=long": "Unknown option --lenght",
+        "expand --length": "--length=VALUE",
+        "expand --length=vast rivers": "'brief', 'normal' or 'long'",
+        "merge": "at least two",
+        "merge gone.md": "gone.md",
+        "followup": "no answer yet",
+    }
+    for count, (line, cause) in enumerate(causes.items(), 1):
+        nvim.keys(f":Thought {line}<CR>")
+        assert cause in eventually(lambda n=count: nvim.lua("return notices[...]", n))
+
+
+def test_a_missing_server_gives_one_message(nvim):
+    nvim.api.vars["thought"] = {"cmd": "no-such-thought-ls"}
+    nvim.keys(":Thought expand rivers<CR>")
+    [message] = eventually(nvim.notices)
+    assert "pipx install ." in message
+    assert "pipx install ." in nvim.health()
+
+
+def test_a_crashed_server_restarts(nvim, script):
+    script.reply, gate = sections, script.hold()
+    nvim.open("a.md", OUTLINE)
+    nvim.keys(":Thought expand<CR>")
+    eventually(lambda: "Monday" in nvim.panel_text())
+    crashed = servers_under(nvim.process.pid)[0]
+    crashed.kill()
+    eventually(lambda: "The server stopped" in nvim.panel_text())
+    eventually(lambda: set(servers_under(nvim.process.pid)) - {crashed})
+    gate.set()
+    nvim.keys(":Thought expand<CR>")
+    eventually(lambda: nvim.text() == DRAFTED)
+
+
+def test_the_server_does_not_outlive_a_killed_editor(nvim, script, mock):
+    """Report 30."""
+    script.hold()
+    nvim.keys(":Thought expand rivers<CR>")
+    eventually(lambda: mock.streams)
+    [server] = servers_under(nvim.process.pid)
+    nvim.process.kill()
+    eventually(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
+    eventually(lambda: not mock.streams)
+
+
+def test_a_misspelt_setting_is_named_and_can_be_corrected(nvim, script):
+    """Report 26."""
+    script.reply = answer
+    nvim.open("mean.py", CODE)
+    nvim.api.vars["thought"] = {"settings": {"modle": "x"}}
+    nvim.keys(":Thought reason Why?<CR>")
+    eventually(lambda: "modle" in nvim.panel_text())
+    nvim.lua("require('thought').setup({ settings = {} })")
+    nvim.keys(":Thought reason Why?<CR>")
+    eventually(lambda: "divides by zero" in nvim.panel_text())
+
+
+def test_the_model_picker_switches_model_and_leaves_the_key_behind(nvim, mock):
+    nvim.api.vars["thought"] = {"settings": {"api_key": "sk-dummy"}}
+    nvim.keys(":Thought model<CR>")
+    nvim.choose("other-model")
+    assert "SmolLM2" in nvim.lua("return rows[1]")
+    nvim.keys(":Thought expand rivers<CR>")
+    assert nvim.ending()["model"] == mock.calls[0].body["model"] == "other-model"
+    assert "authorization" not in mock.calls[0].headers
+
+
+def test_chosen_file_types_get_code_actions_at_once(nvim, script):
+    script.reply = sections
+    nvim.api.vars["thought"] = {"filetypes": ["markdown"]}
+    nvim.open("a.md", OUTLINE)
+    eventually(lambda: nvim.lua("return #vim.lsp.get_clients({ bufnr = 0 })"))
+    nvim.keys("gra")
+    nvim.choose("Expand")
+    nvim.ending()
+    assert nvim.text() == DRAFTED
+
+
+def test_health_shows_the_settings_without_calling_the_model(nvim, mock):
+    report = nvim.health()
+    assert "scripted" in report
+    assert "ERROR" not in report
+    assert mock.calls == []
+
+
+def test_help_is_indexed_and_covers_every_subcommand_and_option(nvim, tmp_path):
+    doc = shutil.copytree(PLUGIN / "doc", tmp_path / "doc")
+    nvim.api.command(f"helptags {doc}")
+    assert (doc / "tags").read_text() == (PLUGIN / "doc/tags").read_text()
+    text = (doc / "thought.txt").read_text()
+    for name in nvim.api.funcs.getcompletion("Thought ", "cmdline"):
+        assert f"*:Thought-{name}*" in text
+        options = nvim.api.funcs.getcompletion(f"Thought {name} --", "cmdline")
+        assert [option for option in options if option not in text] == []
+
+
+def test_the_documented_vim_pack_line_works(tmp_path, mock):
+    clone = tmp_path / "thought-ls"
+    shutil.copytree(PLUGIN, clone / "editors/neovim")
+    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for step in (["init"], ["add", "."], [*identity, "commit", "-m", "plugin"]):
+        subprocess.run(["git", *step], cwd=clone, check=True, capture_output=True)
+    manual = (ROOT / "docs/editors.md").read_text()
+    lines = re.search(r"```lua\n(vim\.pack.*?)```", manual, re.DOTALL)[1]
+    init = lines.replace("~/thought-ls", str(clone))
+    with start_neovim(tmp_path, mock.env(), init) as nvim:
+        eventually(lambda: nvim.api.input("y<Esc>") and nvim.api.api.get_mode()["mode"] == "n")
+        assert "scripted" in nvim.health()
+        assert nvim.api.funcs.exists(":Thought") == 2
+
+
+@pytest.mark.model
+def test_all_three_commands_on_a_real_model(tmp_path):
+    variables = {"THOUGHT_LS_MODEL": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+    with start_neovim(tmp_path, variables) as nvim:
+        subprocess.run([SERVER, "doctor"], env=nvim.process.environ(), check=True)
+        nvim.open("a.md", "# Tea\n\n## Boiling the water\n\n## Steeping the leaves\n")
+        nvim.keys(":Thought expand --length=brief<CR>")
+        assert nvim.ending(seconds=120)["local"]
+        _, *bodies = re.split(r"## Boiling the water\n|## Steeping the leaves\n", nvim.text())
+        assert [len(body.split()) > 3 for body in bodies] == [True, True]
+
+        nvim.open("b.md", "# Tea\n\nServe it with lemon.\n")
+        nvim.keys(":Thought merge a.md b.md<CR>")
+        nvim.ending(seconds=120)
+        assert "Serve it with lemon." in nvim.text(nvim.focus_right())
+
+        nvim.open("mean.py", CODE)
+        nvim.keys(":Thought reason What does mean return?<CR>")
+        assert nvim.ending(seconds=120)["result"]["answer"]
+        assert "mean.py" in nvim.panel_text()
