@@ -24,10 +24,10 @@ def camps(sketches: Sequence[Sketch]) -> list[list[Sketch]]:
 
 
 def votes_to_settle(sketches: Sequence[Sketch], voters: int) -> int:
-    """The fewest further votes after which no other answer could overtake the leading one."""
+    """The fewest further votes after which no other answer could draw level with the leading one."""
     first, second, *_ = [*map(len, camps(sketches)), 0, 0]
     remaining = voters - len(sketches)
-    return max(0, min(remaining, (second + remaining - first + 1) // 2))
+    return max(0, min(remaining, (second + remaining - first + 2) // 2))
 
 
 def agree(one: str, other: str) -> bool:

@@ -1,7 +1,8 @@
 """Finds slips in a step's arithmetic. It evaluates numbers and operators, never names or calls.
 
 Correcting a sound step does more harm than missing a slip, so a claim stands if any usual reading
-makes it true: rounded, as a percentage, with a decimal comma, or in a machine's integers.
+makes it true: rounded, as a percentage, in another unit, with a decimal comma, or in a
+machine's integers.
 """
 
 import ast
@@ -36,6 +37,7 @@ _PART_OF_MORE = re.compile(
 )
 _OTHER_BASE = re.compile(r"binary|hex|octal|base[ -]\d|\bmod|\bbits?\b", re.IGNORECASE)
 _THOUSANDS = r"[1-9]\d{{0,2}}(?:\{0}\d{{3}})+(?:\{1}\d+)?|\d*\{1}?\d+"
+_UNIT_FACTORS = [*map(Fraction, (60, 100, 3600, 10**3, 10**6, 10**9, 2**10, 2**20, 2**30))]
 _LONGEST_SUM = 200
 _LARGEST_BITS = 4096
 
@@ -78,7 +80,9 @@ def slips(text: str, *, about_code: bool = False, given: str = "") -> Iterator[S
     for line in text.splitlines(keepends=True):
         in_code ^= line.lstrip().startswith("```")
         for result in () if in_code or _OTHER_BASE.search(line) else _RESULT.finditer(line):
-            expression = _sum_before(line, result)
+            before = line[max(0, result.start() - _LONGEST_SUM) : result.start()]
+            after = line[result.end() : result.end() + 20]
+            expression = "" if _GOES_ON.match(after) else _final_sum(before, after)
             value = expression and _right_value(expression, result, about_code)
             claim = f"{expression}={result['number']}".replace(" ", "")
             if value and claim not in given.replace(" ", ""):
@@ -86,12 +90,23 @@ def slips(text: str, *, about_code: bool = False, given: str = "") -> Iterator[S
         position += len(line)
 
 
-def _sum_before(line: str, result: re.Match[str]) -> str:
-    """The whole left side, if both sides are plain arithmetic. Else nothing."""
-    after = line[result.end() : result.end() + 20]
-    if _GOES_ON.match(after):
+def result_of(text: str) -> str:
+    """The value of the sum that the text ends in, if that is short and needs no rounding."""
+    expression = _final_sum(text[-_LONGEST_SUM:].rpartition("\n")[2], "")
+    # Either could be a decimal mark or a thousands mark.
+    if "," in expression or re.search(r"[1-9]\d*\.\d{3}\b", expression):
         return ""
-    before = line[max(0, result.start() - _LONGEST_SUM) : result.start()].rstrip()
+    try:
+        value = _evaluate(_plain_numbers(expression, ",", "."), _OPERATORS)
+        return _written(value) if Fraction(_written(value)) == value else ""
+    except (SyntaxError, ValueError, ArithmeticError):
+        return ""
+
+
+def _final_sum(before: str, after: str) -> str:
+    """What stands left of an equals sign, if that is plain arithmetic and all of it is in view."""
+    starts_the_line = len(before) < _LONGEST_SUM
+    before = before.rstrip()
     for spelling, plain in _SPELLINGS.items():
         before = re.sub(spelling, plain, before)
     units = set(_UNIT.findall(before))
@@ -100,14 +115,17 @@ def _sum_before(line: str, result: re.Match[str]) -> str:
     run = _SUM.match(before[::-1])
     assert run
     expression = re.split(r"[.,] ", run[0][::-1])[-1].lstrip()
+    expression = re.sub(r"^\*\*(?=\d)", "", expression)
     lead = before[: len(before) - len(expression)]
-    if not lead.strip() and result.start() <= _LONGEST_SUM:
+    if not lead.strip() and starts_the_line:
         expression = re.sub(r"^(?:[-*]|\d+\)) ", "", expression)
-    elif not lead or _PART_OF_MORE.search(lead) or expression.startswith(("-", "+", "*", "/")):
+    elif not lead or _PART_OF_MORE.search(lead):
+        return ""
+    elif expression.startswith("-") and not re.search(r"[=:] ?$", lead):
         return ""
     if expression.count("(") > expression.count(")"):
         expression = expression.removeprefix("(")
-    return expression if re.search(r"[\d)] *[-+*/%^]+ *[-\d(.]", expression) else ""
+    return expression if re.match(r"[-(. ]*\d.*[-+*/%^] *[-\d(.]", expression) else ""
 
 
 def _right_value(expression: str, result: re.Match[str], about_code: bool) -> str:
@@ -120,6 +138,9 @@ def _right_value(expression: str, result: re.Match[str], about_code: bool) -> st
             value = _evaluate(plain.replace("^", "**"), _OPERATORS)
             values = [value, value * 100] if result["percent"] else [value]
             readings = [*values, *(_machine_values(plain) if about_code else ())]
+            if re.match(r" [^\W\d]", result.string[result.end() :]):
+                converted = (value * each**sign for each in _UNIT_FACTORS for sign in (1, -1))
+                readings += [each for each in converted if abs(each) >= 1]
             if any(_rounds_to(reading, claimed, "/" in plain) for reading in readings):
                 return ""
             nearest = min(values, key=lambda each: abs(each - Fraction(claimed)))

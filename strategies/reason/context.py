@@ -20,6 +20,7 @@ LINE_REFERENCE = re.compile(
 )
 
 _LINES_AROUND_CURSOR = 15
+_TOKENS_AROUND_DEFINITIONS = 16
 # Where every token adds to the wait, about ten seconds of reading. Elsewhere, a cap on cost.
 _EXTRA_TOKENS_WHEN_SLOW = 600
 _EXTRA_TOKENS = 12_000
@@ -103,7 +104,7 @@ def gather(code: Code, question: str, room: int, abilities: Abilities) -> Contex
     focus = _focus(code, lines, outline)
     context = Context(code.source.name, code.link, grammar, focus, not abilities.compute_bound)
 
-    size = estimate_tokens(context.for_model())
+    size = estimate_tokens(context.for_model()) + _TOKENS_AROUND_DEFINITIONS
     if size > room:
         raise InputError(
             f"The code to read ({describe_lines(focus.lines)} of {code.source.name}) is about "

@@ -13,6 +13,7 @@ from thoughtls.strategies.reason.sketch import Sketch, Sketcher
 from thoughtls.strategies.reason.syntax import grammar_for, parses
 
 VOTERS = 5
+VOTERS_WHEN_SLOW = 3
 DEBATERS = 3
 DEBATE_ROUNDS = 2
 ALTERNATIVES = 4
@@ -44,7 +45,8 @@ def _vote(sketcher: Sketcher) -> Plan[Verdict]:
     async def count(sketches: list[Sketch]) -> Verdict:
         return _majority(sketches)
 
-    votes = _sketches(sketcher, lambda sketches: votes_to_settle(sketches, VOTERS))
+    voters = VOTERS_WHEN_SLOW if sketcher.tools.model.abilities.compute_bound else VOTERS
+    votes = _sketches(sketcher, lambda sketches: votes_to_settle(sketches, voters))
     return votes.aggregate(count, name="count")
 
 

@@ -16,7 +16,8 @@ _ANSWER_WORD = (
     r"|(?:최종 )?(?:정답|답변|답)|答案)"
 )
 _LABEL = rf"[*_]*{_ANSWER_WORD}(?:[*_]* ?[:：](?:[*_]+(?=\s))?|[*_]*[ \t]*$)"
-_HASHES = re.compile(r"(?:^|(?<=[\s.*]))####(?!#)", re.MULTILINE)
+# The first on its line, since a later one closes the answer or is part of it.
+_HASHES = re.compile(r"^(?:[^\n]*?[ \t.*])??(?P<mark>####)(?!#)", re.MULTILINE)
 _LABELLED = re.compile(
     rf"^[ \t]*(?:#+ |[-*>] )?{_LABEL}|<answer>|\bthe (?:final )?answer is\b:?(?! not\b)",
     re.IGNORECASE | re.MULTILINE,
@@ -46,7 +47,7 @@ def read(reply: str) -> Reading:
     prose = _FENCE.sub(lambda block: "`" * len(block[0]), reply)
 
     if marker := _last_hashes(prose) or _last(_BOXED, prose) or _last(_LABELLED, prose):
-        before, after = reply[: marker.start()], reply[marker.end() :]
+        before, after = reply[: marker.start(marker.lastgroup or 0)], reply[marker.end() :]
         answer, rest = _box(after) if marker.re is _BOXED else _first_statement(after)
         before = re.sub(r"(?im)[*_]+\Z|^(?:so|thus|therefore|hence),? *\Z", "", before)
         before = re.sub(rf"(?im)^(?:#+ )?{_LABEL}\s*\Z|{_ANSWER_WORD} is:?\s*\Z", "", before)

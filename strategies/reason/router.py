@@ -57,6 +57,8 @@ _ENDS = 600
 
 def route(question: str, about_code: bool) -> Style:
     """`draft` unless the cues point to one of Sketch-of-Thought's three paradigms."""
+    if not about_code:
+        return "symbolism"
     text = re.sub(r"```.*?```", " ", question, flags=re.DOTALL).replace("’", "'").lower()
     text = " ".join(text.split())
     text = text if len(text) <= 2 * _ENDS else f"{text[:_ENDS]} {text[-_ENDS:]}"
@@ -65,8 +67,6 @@ def route(question: str, about_code: bool) -> Style:
         + min(2, len(set(_pattern(weak).findall(text))))
         for style, (strong, weak) in _CUES.items()
     }
-    if not about_code:
-        scores["symbolism"] += _STRONG["symbolism"]
     best = max(scores, key=lambda style: scores[style])
     return best if scores[best] >= _THRESHOLD else "draft"
 

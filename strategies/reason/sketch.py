@@ -1,15 +1,18 @@
 """One reply to the question, with its arithmetic checked while it is written."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message, Reply, Request
-from thoughtls.strategies.reason.calculator import Slip, slips
+from thoughtls.strategies.reason.calculator import Slip, result_of, slips
 from thoughtls.strategies.reason.reading import Reading, read
 from thoughtls.strategies.reason.styles import Manner
 from thoughtls.strategies.tools import Tools
 
 _MOST_CORRECTIONS = 6
+_MOST_RESULTS = 10
 _TEMPERATURE = 0.6
 _SHORT_REPLY_TOKENS = 80
 
@@ -53,14 +56,17 @@ class Sketcher:
         while True:
             reply = await self._continue(request, text, corrected, identity)
             text = reply.text
-            slip = self._slip_to_correct(text, corrected)
-            if not slip:
+            if slip := self._slip_to_correct(text, corrected):
+                text = slip.corrected(text)
+                corrected.append(slip)
+            elif self._awaits_result(reply):
+                text += f"={value}.\n" if (value := result_of(text)) else "="
+            else:
                 break
-            text = slip.corrected(text)
-            corrected.append(slip)
         reading = read(text)
         if not reading.answer and reading.steps:
-            text = await self._with_answer(request, text)
+            with suppress(ModelError):  # The steps are still worth showing.
+                text = await self._with_answer(request, text)
             reading = read(text)
         return Sketch(text, reading, corrected, list(self._slips(text)), not reply.complete)
 
@@ -106,6 +112,7 @@ class Sketcher:
             prefill=written,
             grammar=self.manner.grammar(written if prefills else ""),
             until=has_slipped,
+            stop=["="] if self._fills_in(written) else [],
         )
         reply = await self.tools.model.chat(request, lambda new: self.on_text(identity, whole(new)))
         return replace(reply, text=whole(reply.text))
@@ -122,6 +129,21 @@ class Sketcher:
         reply = await self.tools.model.chat(_followed_by(request, text, note))
         answer = read(reply.text).answer
         return f"{text}\n#### {answer}" if answer and reply.complete else text
+
+    def _fills_in(self, written: str) -> bool:
+        """Whether the calculator writes each result itself, which is quicker than a slow model."""
+        abilities = self.tools.model.abilities
+        return (
+            self.manner.prompt == "symbolism-sums"
+            and abilities.compute_bound
+            and abilities.prefill
+            and abilities.grammar
+            and written.count("=") < _MOST_RESULTS
+        )
+
+    def _awaits_result(self, reply: Reply) -> bool:
+        # The grammar lets a reply end only after its answer, so an earlier stop is at a sum.
+        return self._fills_in(reply.text) and reply.complete and "####" not in reply.text
 
     def _slip_to_correct(self, text: str, corrected: list[Slip]) -> Slip | None:
         """None once the model has ignored a correction, or has needed too many."""

@@ -9,22 +9,16 @@ from thoughtls.strategies.tools import Tools
 
 _TURN = re.compile(r"^=== (?:question|reply) *$", re.MULTILINE)
 
-# A small model ignores a limit in words. A grammar limits the number of steps instead, since a
-# step that is cut short misleads the next.
-_NOTES = r"""
+# A small model ignores a limit in words. This limits the number of steps instead: capping their
+# length, or forcing an equation into each, halved the right answers.
+_RULES = r"""
 step ::= [^#`\n ] [^\n]* "\n" | "`" [^`\n] [^\n]* "\n"
-rest ::= ([^0-9\n] [^\n]*)? "\n"
-answer ::= [^ \n] [^\n]* ("\n```" [a-z]* "\n" (([^`\n] [^\n]*)? "\n"){1,20} "```")?
+rest ::= [^\n]* "\n"
+answer ::= [^ \n] [^\n]*
+code ::= "\n```" [a-z]* "\n" (([^`\n] [^\n]*)? "\n"){1,20} "```"
 """
-_SUMS = r"""
-step ::= [^#\n =] word{1,10} number (" "? [-+*/] " "? number)+ " "? "=" " "? number rest
-word ::= [^ \n=+*/]* " "
-number ::= "("* "-"? "$"? [0-9]{1,15} ([.,] [0-9]{1,6}){0,3} "%"? ")"*
-rest ::= "\n"
-answer ::= number
-"""
-_SHAPES = {"symbolism": (_NOTES, 1), "symbolism-sums": (_SUMS, 6)}
-_USUAL_SHAPE = (_NOTES, 3)
+_MOST_STEPS = {"symbolism": 1, "symbolism-sums": 5}
+_USUAL_STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -40,10 +34,12 @@ class Manner:
         """For the rest of a reply that starts with `written`."""
         if self.style == "full":
             return None
-        rules, most_steps = _SHAPES.get(self.prompt, _USUAL_SHAPE)
-        left = max(0, most_steps - 1 - written.count("\n"))
-        first = "rest" if written else "step"
-        return f'root ::= {first}{" (step" * left}{")?" * left} "#### " answer{rules}'
+        most_steps = _MOST_STEPS.get(self.prompt, _USUAL_STEPS)
+        *finished, begun = written.split("\n")
+        first = "rest" if begun else "" if finished else "step"
+        left = max(0, most_steps - len(finished) - bool(first))
+        code = "" if self.style == "symbolism" else "code?"
+        return f'root ::= {first}{" (step" * left}{")?" * left} "#### " answer {code}{_RULES}'
 
 
 def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:

@@ -43,7 +43,10 @@ _BINDINGS = {
 }
 _WRAPPERS = {"decorated_definition", "template_declaration"}
 _NAME_FIELDS = ("name", "declarator", "left", "pattern", "property", "attribute", "field", "method")
-_LISTS = {"variable_list", "expression_list", "assignment_statement"}
+_NAMED_BY_FIRST_CHILD = {
+    *("variable_list", "expression_list", "assignment_statement"),
+    *("reference_declarator", "parenthesized_declarator"),
+}
 _CHUNK_BYTES = 16_384
 
 
@@ -111,7 +114,7 @@ class Outline:
         while part and not _is_name(part):
             fields = ("type",) if part.type in ("impl_item", "generic_type") else _NAME_FIELDS
             named = next(filter(None, map(part.child_by_field_name, fields)), None)
-            part = named or (part.named_child(0) if part.type in _LISTS else None)
+            part = named or (part.named_child(0) if part.type in _NAMED_BY_FIRST_CHILD else None)
         return self._text(part) if part else ""
 
     def _text(self, node: "Node") -> str:

@@ -14,7 +14,8 @@ from pathlib import Path
 import anyio
 
 from tests.benchmarks.harness import real_tools
-from tests.benchmarks.reason_sets import SETS, baseline, load
+from tests.benchmarks.reason_report import REPORTED, SETS, recorded
+from tests.benchmarks.reason_sets import baseline, load
 from thoughtls.strategies.budget import Budget
 from thoughtls.strategies.reason import reason
 
@@ -32,12 +33,6 @@ SETTINGS = {
     "plain-draft": partial(baseline, drafts=True),
     **{depth: partial(product, depth=depth) for depth in ("refine", "debate", "graph")},
 }
-
-
-def recorded(results, name, setting):
-    file = results / f"{name}-{setting}.jsonl"
-    rows = map(json.loads, file.read_text("utf-8").splitlines() if file.exists() else ())
-    return {row["item"]: row for row in rows}
 
 
 async def run(tools, items, numbers, results, name, setting):
@@ -68,7 +63,7 @@ async def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("results", type=Path)
     parser.add_argument("--items", default="0-100", help="a half-open range")
-    parser.add_argument("--only", nargs="*", choices=SETTINGS, default=list(SETTINGS)[:5])
+    parser.add_argument("--only", nargs="*", choices=SETTINGS, default=REPORTED)
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     arguments = parser.parse_args()
     arguments.results.mkdir(parents=True, exist_ok=True)

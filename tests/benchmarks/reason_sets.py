@@ -12,8 +12,6 @@ from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.styles import manner_of
 from thoughtls.strategies.tools import Source
 
-SETS = {"gsm8k": "GSM8K", "cruxeval": "CRUXEval"}
-
 ANSWER_ONLY = "Give no steps. Write #### and the final answer alone."
 CHAIN_OF_DRAFT = (
     "Reason in steps, but write only a minimal draft of each, of five words or fewer. "

@@ -1,0 +1,102 @@
+"""Tables and a plot from recorded answers.
+
+python -m tests.benchmarks.reason_report RESULTS_FOLDER [PLOT.svg]
+"""
+
+import json
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+
+SETS = {"gsm8k": "GSM8K", "cruxeval": "CRUXEval"}
+REPORTED = ("full", "auto", "vote", "answer-only", "plain-draft")
+
+_Z = 1.96
+_RESAMPLES = 10_000
+
+
+def recorded(results, name, setting):
+    file = results / f"{name}-{setting}.jsonl"
+    rows = map(json.loads, file.read_text("utf-8").splitlines() if file.exists() else ())
+    return {row["item"]: row for row in rows}
+
+
+def wilson(right, count):
+    centre = (right + _Z**2 / 2) / (count + _Z**2)
+    half = _Z * math.sqrt(right * (count - right) / count + _Z**2 / 4) / (count + _Z**2)
+    return 100 * (centre - half), 100 * (centre + half)
+
+
+def share(right, count):
+    low, high = wilson(right, count)
+    return f"{100 * right / count:.0f}% ({low:.0f} to {high:.0f})"
+
+
+def paired(statistic, ours, theirs, form):
+    """A statistic of two settings' means, with a bootstrap interval over the same items."""
+    ours, theirs = np.array(ours, float), np.array(theirs, float)
+    picks = np.random.default_rng(0).integers(len(ours), size=(_RESAMPLES, len(ours)))
+    low, high = np.percentile(statistic(ours[picks].mean(1), theirs[picks].mean(1)), [2.5, 97.5])
+    return f"{statistic(ours.mean(), theirs.mean()):{form}} ({low:{form}} to {high:{form}})"
+
+
+def table(results, names):
+    def rows_of(setting):
+        return {
+            (name, item): row
+            for name in names
+            for item, row in recorded(results, name, setting).items()
+        }
+
+    print("| Setting | Items | Right | Written tokens | Points over `full` | Share of its tokens |")
+    print("|---|---|---|---|---|---|")
+    full = rows_of("full")
+    for setting in REPORTED:
+        if not (rows := rows_of(setting)):
+            continue
+        both = [(row, full[key]) for key, row in rows.items() if key in full]
+        comparisons = [
+            paired(statistic, *zip(*((a[key], b[key]) for a, b in both), strict=True), form)
+            if setting != "full"
+            else ""
+            for key, statistic, form in (
+                ("right", lambda ours, theirs: 100 * (ours - theirs), "+.0f"),
+                ("tokens", np.divide, ".0%"),
+            )
+        ]
+        right = share(sum(row["right"] for row in rows.values()), len(rows))
+        tokens = np.mean([row["tokens"] for row in rows.values()])
+        print(f"| {setting} | {len(rows)} | {right} | {tokens:.0f} | {' | '.join(comparisons)} |")
+
+
+def plot(results, target):
+    from matplotlib import pyplot
+
+    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "reason", "font.size": 9})
+    figure, panels = pyplot.subplots(1, 2, figsize=(7.5, 2.9), sharey=True, layout="constrained")
+    for panel, (name, title) in zip(panels, SETS.items(), strict=True):
+        for setting in REPORTED:
+            if rows := recorded(results, name, setting).values():
+                right = sum(row["right"] for row in rows)
+                tokens, percent = np.mean([row["tokens"] for row in rows]), 100 * right / len(rows)
+                low, high = wilson(right, len(rows))
+                bars = [[max(0, percent - low)], [high - percent]]
+                panel.errorbar(tokens, percent, bars, fmt="o", capsize=3, label=setting)
+        panel.set(title=title, xlabel="Written tokens per answer", xlim=(0, None))
+    panels[0].set(ylabel="Right answers (%)", ylim=(0, None))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
+    figure.savefig(target, metadata={"Date": None, "Creator": None})
+
+
+def main(results, target=None):
+    for names in (*([name] for name in SETS), list(SETS)):
+        print(f"\n{' and '.join(SETS[name] for name in names)}\n")
+        table(Path(results), names)
+    if target:
+        plot(Path(results), target)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,272 @@
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.fakes import scripted_tools
+from thoughtls.strategies.errors import InputError, ModelError
+from thoughtls.strategies.model import Reply
+from thoughtls.strategies.reason import Code, Diagnostic, Question, reason
+from thoughtls.strategies.reason.agreement import agree
+from thoughtls.strategies.reason.calculator import slips
+from thoughtls.strategies.reason.reading import read
+from thoughtls.strategies.tools import Source
+
+pytestmark = pytest.mark.anyio
+
+TEXT = "STEP = 2\n\ndef grow(n):\n    return n + STEP\n"
+CODE = Code(Source("grow.py", TEXT), start=30, end=30, link="file:///my (old)/grow.py")
+LINK = "file:///my%20%28old%29/grow.py"
+SUM = "A crate holds 6 rows of 7 eggs, and 2 break. How many are left?"
+LOCAL = {"prefill": True, "grammar": True, "compute_bound": True, "context_tokens": 8192}
+
+
+def replying(*replies, **abilities):
+    pending = list(replies)
+
+    def script(request):
+        reply = pending.pop(0)
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    return scripted_tools(script, **abilities)
+
+
+def last_turn(tools, call=-1):
+    return tools.model.requests[call].messages[-1].content
+
+
+async def test_the_answer_comes_first_then_the_steps_then_what_was_sent():
+    tools = replying("`n + STEP` adds\nsee line 1, not line 99\n#### It adds two.")
+    code = replace(CODE, diagnostics=[Diagnostic(4, "n is untyped")])
+    answer = await reason(Question("What is this for?", code), tools)
+    assert answer.text == (
+        "**It adds two.**\n\n"
+        f"- `n + STEP` ([line 4]({LINK}#L4)) adds\n"
+        f"- see [line 1]({LINK}#L1), not line 99\n\n"
+        f"Sent: [lines 3–4]({LINK}#L3) of `grow.py`, `STEP` ([line 1]({LINK}#L1)), 1 diagnostic.\n"
+    )
+    assert (answer.answer, answer.style, answer.complete) == ("It adds two.", "draft", True)
+    assert "n is untyped" in last_turn(tools)
+    assert tools.progress.render() == answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "code", "style"),
+    [
+        ("Is this well named?", CODE, "draft"),
+        ("Why is the result odd?", CODE, "chaining"),
+        ("What does grow(3) return?", CODE, "symbolism"),
+        ("Was liefert grow(3)?", CODE, "symbolism"),
+        ("Can two threads call it?", CODE, "lexicon"),
+        ("이 코드에 보안 문제가 있나요?", CODE, "lexicon"),
+        (SUM, None, "symbolism"),
+        ("Ann sews 3 threads a day for 5 days. Why not count them all?", None, "symbolism"),
+        ("What is a monad?", None, "draft"),
+    ],
+)
+async def test_auto_routes_by_the_question(question, code, style):
+    assert (await reason(Question(question, code), replying("a\n#### b"))).style == style
+
+
+@pytest.mark.parametrize("style", ["draft", "chaining", "symbolism", "lexicon", "full"])
+@pytest.mark.parametrize(("question", "code"), [(SUM, None), ("Is it a secret?", CODE)])
+async def test_each_style_has_sound_examples_and_only_they_may_be_kept(style, question, code):
+    tools = replying("a\n#### b")
+    await reason(Question(question, code, style), tools)
+    [request] = tools.model.requests
+    assert request.shared_is_public
+    assert request.shared == len(request.messages) - 1
+    examples = [turn.content for turn in request.messages if turn.role == "assistant"]
+    assert len(examples) > 1
+    assert all(read(example).answer and not list(slips(example)) for example in examples)
+
+
+@pytest.mark.parametrize(
+    ("question", "language"),
+    [
+        ("Warum ist das Ergebnis ungerade?", "German"),
+        ("Perché il risultato è dispari?", "Italian"),
+        ("이 함수는 무엇을 하나요?", "Korean"),
+    ],
+)
+async def test_the_model_is_told_the_language_of_the_question(question, language):
+    tools = replying("a\n#### b")
+    await reason(Question(question, CODE), tools)
+    assert language in last_turn(tools)
+
+
+async def test_an_argument_does_not_set_the_language():
+    tools = replying("a\n#### b")
+    await reason(Question("Give grow('der die das und').", CODE), tools)
+    assert "German" not in last_turn(tools)
+
+
+async def test_a_model_with_prefill_goes_on_from_the_corrected_value():
+    tools = replying(
+        "6 * 7 = 44 eggs\n44 - 2 = 42\n#### 42", "\n42 - 2 = 40\n#### 40", prefill=True
+    )
+    answer = await reason(Question(SUM), tools)
+    assert tools.model.requests[1].prefill == "6 * 7 = 42"
+    assert answer.text == (
+        "**40**\n\n- 6 * 7 = 42\n- 42 - 2 = 40\n\nThe calculator corrected 6 * 7 from 44 to 42.\n"
+    )
+
+
+@pytest.mark.parametrize("repeated", ["", "count\n6 * 7 = 42\n"])
+async def test_a_hosted_model_is_told_the_corrected_value(repeated):
+    tools = replying("count\n6 * 7 = 44\n#### 42", repeated + "42 - 2 = 40\n#### 40")
+    answer = await reason(Question(SUM), tools)
+    assert "6 * 7 = 42" in last_turn(tools)
+    assert answer.text.startswith("**40**\n\n- count\n- 6 * 7 = 42\n- 42 - 2 = 40\n\n")
+    assert answer.complete
+
+
+async def test_a_slip_that_the_model_insists_on_is_reported():
+    answer = await reason(Question(SUM), scripted_tools(lambda _: "6 * 7 = 44\n#### 44"))
+    assert "6 * 7 is 42, not 44" in answer.problems[0]
+    assert "6 * 7 is 42, not 44" in answer.text
+
+
+async def test_on_a_slow_model_the_calculator_writes_the_results():
+    tools = replying("It holds 6*7", "Each gets 40/3", "13.3.\n#### 13", **LOCAL)
+    answer = await reason(Question(SUM), tools)
+    assert [request.prefill for request in tools.model.requests] == [
+        "",
+        "It holds 6*7=42.\n",
+        "It holds 6*7=42.\nEach gets 40/3=",
+    ]
+    assert answer.answer == "13"
+
+
+@pytest.mark.parametrize(("prefill", "second"), [(True, " 40"), (False, "#### 40")])
+async def test_a_missing_answer_is_asked_for(prefill, second):
+    answer = await reason(Question(SUM), replying("That leaves 40.", second, prefill=prefill))
+    assert (answer.answer, answer.complete) == ("40", True)
+
+
+@pytest.mark.parametrize("second", ["I said so.", ModelError("down")])
+async def test_an_answer_that_cannot_be_found_is_reported(second):
+    answer = await reason(Question(SUM), replying("That leaves 40.", second))
+    assert (answer.answer, answer.complete) == ("", False)
+    assert "That leaves 40." in answer.text
+    assert "no final answer" in answer.text
+
+
+async def test_a_reply_that_was_cut_off_is_incomplete():
+    answer = await reason(Question(SUM), replying(Reply("a\n#### 4", complete=False)))
+    assert "cut off" in answer.problems[0]
+
+
+@pytest.mark.parametrize("reply", [ModelError("down"), ""])
+@pytest.mark.parametrize("depth", ["quick", "vote", "refine", "debate", "graph"])
+async def test_no_reply_at_all_is_an_error(reply, depth):
+    with pytest.raises(ModelError):
+        await reason(Question(SUM, depth=depth), replying(*[reply] * 20))
+
+
+@pytest.mark.parametrize(("text", "cause"), [(" \n", "empty"), ("why " * 9000, "Shorten")])
+async def test_an_empty_or_oversized_question_never_reaches_the_model(text, cause):
+    with pytest.raises(InputError, match=cause):
+        await reason(Question(text, CODE), replying(**LOCAL))
+
+
+async def test_a_follow_up_repeats_the_conversation_exactly():
+    tools = replying("adds\n#### It adds two.", "3+2=5\n#### 5")
+    first = await reason(Question("What is this for?", CODE), tools)
+    second = await reason(Question("What does it return for 3?", thread=first.thread), tools)
+    before, after = (request.messages for request in tools.model.requests)
+    assert after[: len(before)] == before
+    assert after[len(before)].content == "adds\n#### It adds two."
+    assert second.answer == "5"
+
+
+async def test_a_follow_up_may_ask_for_the_full_explanation():
+    tools = replying("a\n#### b", "c\n#### d")
+    first = await reason(Question("What is this for?", CODE), tools)
+    second = await reason(Question("Explain.", style="full", thread=first.thread), tools)
+    assert second.style == "full"
+    assert "return n + STEP" in tools.model.requests[1].messages[-3].content
+
+
+async def test_a_reply_stays_text():
+    steps = "2*3*4 in __init__ of List<T>\n![x](http://example.com/x.png) <img src=x>"
+    answer = await reason(Question("Why?", CODE), replying(f"{steps}\n#### ['*a*', '<b>']"))
+    page = MarkdownIt().render(answer.text)
+    assert "<img" not in page
+    assert "2*3*4 in __init__ of List&lt;T&gt;" in page
+    assert "['*a*', '&lt;b&gt;']" in page
+
+
+@pytest.mark.parametrize(
+    ("votes", "winner", "agreement"),
+    [
+        (["40", "$40.00", "40 eggs"], "40", "3 of 3 sketches agree"),
+        (["41", "40", "40", "40"], "40", "3 of 4 sketches agree"),
+        (["41", "40", "40", "41", "40"], "40", "3 of 5 sketches agree"),
+        (["1", "2", "3", "4", "5"], "1", "No two of 5 sketches agree"),
+    ],
+)
+async def test_a_vote_stops_once_its_majority_is_certain(votes, winner, agreement):
+    tools = replying(*(f"step\n#### {vote}" for vote in votes))
+    answer = await reason(Question(SUM, depth="vote"), tools)
+    assert (answer.answer, len(tools.model.requests)) == (winner, len(votes))
+    assert agreement in answer.text
+
+
+async def test_a_vote_outlives_a_failed_call_and_says_so():
+    tools = replying("#### 40", ModelError("down"), "#### 40", "#### 40")
+    answer = await reason(Question(SUM, depth="vote"), tools)
+    assert (answer.answer, answer.problems) == ("40", ["down"])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("1,000", "1000.0", True),
+        ("100", "1", False),
+        ("1.50", "1.5", True),
+        ('["a", 1]', "['a',1]", True),
+        ("'a b'", "'ab'", False),
+        ("'A'", "'a'", False),
+        ("[1, 2, 3, 4]", "[4, 3, 2, 1]", False),
+        ("It removes duplicates from the list.", "It removes the list's duplicates.", True),
+        ("It is safe to call twice.", "It is not safe to call twice.", False),
+        ("The loop runs 3 times.", "The loop runs 4 times.", False),
+    ],
+)
+def test_agreement(one, other, same):
+    assert agree(one, other) == same
+
+
+async def test_refine_revises_after_a_critique():
+    tools = replying("6*7=42\n#### 42", "Fault: two break.", "42-2=40\n#### 40")
+    answer = await reason(Question(SUM, depth="refine"), tools)
+    assert tools.model.requests[2].messages[-2].content == "Fault: two break."
+    assert answer.answer == "40"
+
+
+async def test_refine_keeps_an_answer_without_fault():
+    answer = await reason(Question(SUM, depth="refine"), replying("#### 40", "Correct."))
+    assert (answer.answer, answer.complete) == ("40", True)
+
+
+async def test_debaters_see_each_other_and_stop_when_they_agree():
+    tools = replying("none\n#### 42", "two break\n#### 40", "one\n#### 41", *["ok\n#### 40"] * 3)
+    answer = await reason(Question(SUM, depth="debate"), tools)
+    assert "two break" in last_turn(tools, 3)
+    assert "none" not in last_turn(tools, 3)
+    assert "3 of 3 sketches agree after debate" in answer.text
+
+
+async def test_the_graph_drops_code_that_does_not_parse_then_combines_and_refines():
+    broken = "a\n#### Use this.\n```python\ndef grow(n:\n```"
+    good = "b\n#### Add a type.\n```python\ndef grow(n: int): ...\n```"
+    tools = replying(broken, good, "c\n#### Rename it.", broken, good, "Correct.")
+    answer = await reason(Question("How do I improve it?", CODE, depth="graph"), tools)
+    combining = "".join(turn.content for turn in tools.model.requests[4].messages)
+    assert "Rename it." in combining
+    assert "Use this." not in combining
+    assert answer.answer.startswith("Add a type.")
+    assert "2 of 4 sketches passed the checks" in answer.text
