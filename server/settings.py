@@ -192,7 +192,9 @@ def _left_behind(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> list[s
     keys = ["api_key", "api_key_command"]
     if changes("provider"):
         return [*keys, "base_url", "model", "concurrency", "context_tokens"]
-    return keys if changes("base_url") or any(key in later for key in keys) else []
+    moves = "provider" in earlier and later.get("base_url") not in (None, earlier.get("base_url"))
+    moves = moves or changes("base_url")
+    return keys if moves or any(key in later for key in keys) else []
 
 
 def _variables() -> Layer:

@@ -5,8 +5,8 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 from typing import Any
+from uuid import uuid4
 
 from lsprotocol import types
 
@@ -40,7 +40,6 @@ class Dispatcher:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._pool = Pool()
-        self._numbers = count(1)
         self._asked = OrderedDict[str, _Asked]()
         self._last: commands.Result[Outcome] | None = None
         editor.on_close.append(self._pool.close)
@@ -100,7 +99,7 @@ class Dispatcher:
         work: Work,
         origin: tuple[Buffer, int] | None = None,
     ) -> dict[str, Any]:
-        run = Run(self._editor, f"thought-{next(self._numbers)}", command, work, origin)
+        run = Run(self._editor, uuid4().hex[:12], command, work, origin)
         if not given.wait:
             return {"run": run.id}
         try:

@@ -67,7 +67,8 @@ async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bo
     for _ in range(5):
         buffer = editor.buffer(uri)
         if buffer:
-            edit = buffer.edit([(types.Range(start, start), text)])
+            fitted = text.removesuffix("\n") if buffer.text == "\n" else text
+            edit = buffer.edit([(types.Range(start, start), fitted)])
         else:
             # Some editors open a buffer only when asked to edit it.
             edit = workspace_edit(uri, None, [types.TextEdit(types.Range(start, start), text)])

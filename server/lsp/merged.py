@@ -48,12 +48,8 @@ def actions(editor: Editor, buffer: Buffer, at: types.Range) -> Iterator[types.C
     if traced := _trace(editor, buffer, at.start):
         line, found = buffer.place(at.start)[0], traced[1]
         end = buffer.position(line, found.end)
-        for clause in found.clauses:
-            wording = " ".join(clause.text.split())
-            if clause.into and wording not in buffer.lines[line]:
-                yield fix(
-                    f"Restore the wording of {clause.source}", types.Range(end, end), f" {wording}"
-                )
+        for clause, wording in found.restorable:
+            yield fix(f"Restore the wording of {clause.source}", types.Range(end, end), wording)
 
 
 def hover(editor: Editor, buffer: Buffer, position: types.Position) -> types.Hover | None:

@@ -33,7 +33,8 @@ def edits_for(lines: Sequence[str], placements: Sequence[Placement]) -> list[Edi
         below = lines[last + 1].strip() if last + 1 < len(lines) else ""
         text = placement.text + (gap if below not in ("", gap.strip()) else "")
         if placement.after < 0:
-            edits.append(Edit(0, 0, f"{text}\n"))
+            # Some editors report an empty buffer as one line end, which then serves.
+            edits.append(Edit(0, 0, text if list(lines[:3]) == ["", ""] else f"{text}\n"))
         else:
             edits.append(Edit(ends[placement.after], ends[last], f"{gap}\n{text}"))
     return edits

@@ -85,6 +85,13 @@ class Writer:
 
     async def whole(self, on_text: OnText) -> tuple[str, bool]:
         """One ordinary call: its text, and whether it finished."""
+
+        def runs_on(text: str) -> bool:
+            """A small model can add sections without end. Past the length, it gets no new one."""
+            is_slow = self._tools.model.abilities.compute_bound
+            at_heading = text.endswith(("\n#", "\n##", "\n###")) and not text.count("```") % 2
+            return is_slow and at_heading and len(text.split()) > self._words * 4
+
         prompt = "expand/direct-checklist" if self._checklist else "expand/direct"
         instructions = self._tools.prompt(prompt, words=self._words * 6)
         request = Request(
@@ -95,11 +102,13 @@ class Writer:
             max_tokens=self._words * 6 * _TOKENS_PER_WORD,
             label="whole draft",
             temperature=0.3,
+            until=runs_on,
             shared=1,
             shared_is_public=not self._tools.prompt_overrides,
         )
         reply = await self._tools.model.chat(self._fitting(request), on_text)
-        text = unwrapped(reply.text if reply.complete else whole_sentences(reply.text))
+        is_whole = reply.complete and not runs_on(reply.text)
+        text = unwrapped(reply.text if is_whole else whole_sentences(reply.text))
         if not text:
             raise ModelError("The model wrote nothing. Try again, or reword the topic.")
         return as_checklist(text) if self._checklist else text, reply.complete

@@ -1,0 +1,62 @@
+import os
+import subprocess
+
+import pytest
+
+from tests.lsp_client import PROGRAM, Client
+from tests.mock_server import MockServer
+from tests.scripts import helpful
+from thoughtls.server.providers.embedded.downloads import locate
+from thoughtls.server.settings import Settings
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture
+def mock():
+    with MockServer(helpful) as server:
+        yield server
+
+
+@pytest.fixture
+def client(mock, tmp_path):
+    with Client(tmp_path, mock.env()) as editor:
+        yield editor
+
+
+@pytest.fixture
+def cli(mock, tmp_path):
+    def run(*arguments, stdin="", **variables):
+        env = os.environ | mock.env() | {"THOUGHT_LS_LOCAL_SERVERS": "none"}
+        env |= {f"THOUGHT_LS_{name.upper()}": str(value) for name, value in variables.items()}
+        done = subprocess.run(
+            [PROGRAM, *arguments],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            env=env,
+            cwd=tmp_path,
+        )
+        assert "Traceback" not in done.stderr
+        assert "Internal error" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def cache():
+    named = os.environ.get("THOUGHT_LS_CACHE_DIR")
+    return Settings(**({"cache_dir": named} if named else {})).cache_dir
+
+
+@pytest.fixture(scope="session")
+def small_model(cache):
+    """The path of a real GGUF file, downloaded and converted as a user's would be."""
+    env = {k: v for k, v in os.environ.items() if not k.startswith("THOUGHT_LS_")} | {
+        "THOUGHT_LS_CONFIG": os.devnull,
+        "THOUGHT_LS_CACHE_DIR": str(cache),
+        "THOUGHT_LS_LOCAL_SERVERS": "none",
+    }
+    subprocess.run([PROGRAM, "doctor", "--model", SMALL_MODEL], env=env, check=True)
+    return locate(SMALL_MODEL).path(cache)

@@ -1,0 +1,85 @@
+import pytest
+
+from thoughtls.server.project import why_private
+from thoughtls.server.settings import Layer, Settings, load
+from thoughtls.strategies.errors import InputError
+
+HOSTED = {"provider": "openai", "model": "big", "api_key": "dummy-key"}
+
+
+def layers(*values):
+    return [Layer(f"layer {number}", each) for number, each in enumerate(values)]
+
+
+def test_a_key_in_the_environment_is_not_consent(monkeypatch):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "THOUGHT_LS_API_KEY"):
+        monkeypatch.setenv(name, "dummy-key")
+    assert load().provider == "embedded"
+
+
+def test_stronger_layers_win(monkeypatch, tmp_path):
+    (tmp_path / "user-config.toml").write_text("\ufefftimeout = 1\nthreads = 1\nmax_calls = 1")
+    monkeypatch.setenv("THOUGHT_LS_THREADS", "2")
+    monkeypatch.setenv("THOUGHT_LS_MAX_CALLS", "2")
+    settings = load(None, *layers({"max_calls": 3}))
+    assert (settings.timeout, settings.threads, settings.max_calls) == (1, 2, 3)
+
+
+def test_each_command_may_have_its_own_model(monkeypatch):
+    monkeypatch.setenv("THOUGHT_LS_MERGE_MODEL", "own.gguf")
+    assert (load("merge").model, load("expand").model) == ("own.gguf", None)
+
+
+@pytest.mark.parametrize(
+    ("values", "keeps_key"),
+    [
+        ([HOSTED, {"model": "other"}], True),
+        ([{"api_key": "dummy-key"}, {"provider": "anthropic"}], True),
+        ([HOSTED, {"provider": "ollama"}], False),
+        ([HOSTED, {"provider": "openai", "base_url": "http://localhost:1234/v1"}], False),
+        ([HOSTED | {"base_url": "https://a.example"}, {"base_url": "https://b.example"}], False),
+        ([HOSTED | {"merge": {"provider": "anthropic"}}], False),
+        ([HOSTED | {"merge": {"base_url": "https://b.example"}}], False),
+    ],
+)
+def test_a_key_does_not_follow_to_another_endpoint(values, keeps_key):
+    assert bool(load("merge", *layers(*values)).api_key) == keeps_key
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"apikey": "dummy-key"}, "Did you mean 'api_key'"),
+        ({"api_key": ["dummy-key"]}, "api_key"),
+        ({"provider": "openai", "base_url": "localhost:8080"}, "must be a URL"),
+        ({"provider": "openai", "base_url": "https://me:dummy-key@a.example"}, "credentials"),
+        ({"base_url": "http://localhost:8080"}, "Set provider"),
+        ({"reason": {"provider": "gpt"}}, r"layer 0 \[reason\]"),
+        ({"reason": "gpt"}, "should be an object"),
+        ({"prompts": {"expand/nothing": "x"}}, "expand/section"),
+    ],
+)
+def test_faults_are_named_without_quoting_values(values, named):
+    with pytest.raises(InputError, match=named) as error:
+        load(None, *layers(values))
+    assert "dummy-key" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "private"),
+    [
+        *((name, True) for name in (".env", "app/.ENV.local", "id_rsa", ".ssh/config", "tls.pem")),
+        *((name, True) for name in ("deals/a.md", "x/salaries.csv", "link.md", "user-config.toml")),
+        *((name, False) for name in (".env.example", "environment.md", "other/a.md", "id_rsa.pub")),
+    ],
+)
+def test_private_files(tmp_path, name, private):
+    (tmp_path / ".thought-ls.toml").write_text('ignore = ["/deals/"]')
+    (tmp_path / "link.md").symlink_to(tmp_path / ".env")
+    assert bool(why_private(tmp_path / name, "text", Settings(ignore=["*.csv"]))) == private
+
+
+def test_a_private_key_is_known_by_its_content(tmp_path):
+    header = "-----BEGIN OPENSSH PRIVATE" + " KEY-----"
+    assert why_private(tmp_path / "a.md", f"{header}\nAAAAAAAAAAAA\n", Settings())
+    assert not why_private(tmp_path / "a.py", f'if line == "{header}":', Settings())

@@ -1,0 +1,18 @@
+import time
+
+import psutil
+
+
+def eventually(holds, seconds=10):
+    deadline = time.monotonic() + seconds
+    while not (found := holds()):
+        assert time.monotonic() < deadline, "Timed out"
+        time.sleep(0.01)
+    return found
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
