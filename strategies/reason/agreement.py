@@ -24,7 +24,7 @@ def camps(sketches: Sequence[Sketch]) -> list[list[Sketch]]:
 
 
 def votes_to_settle(sketches: Sequence[Sketch], voters: int) -> int:
-    """The fewest further votes after which no other answer could draw level with the leading one."""
+    """The fewest further votes after which no other answer could catch up with the leader."""
     first, second, *_ = [*map(len, camps(sketches)), 0, 0]
     remaining = voters - len(sketches)
     return max(0, min(remaining, (second + remaining - first + 2) // 2))

@@ -1,6 +1,5 @@
 """From a question to its answer."""
 
-import re
 from dataclasses import dataclass, replace
 
 import anyio
@@ -14,12 +13,10 @@ from thoughtls.strategies.reason.depths import Verdict, plan_for
 from thoughtls.strategies.reason.options import Depth, Style
 from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.render import escaped, render
-from thoughtls.strategies.reason.router import is_word_problem, route
+from thoughtls.strategies.reason.router import is_word_problem, own_words, route
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher
 from thoughtls.strategies.reason.styles import Manner, manner_of
 from thoughtls.strategies.tools import Outcome, Tools
-
-_QUOTED_CODE = re.compile(r"```.*?```|`[^`\n]*`|\w\(.*\)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ def _with_question(question: Question, tools: Tools) -> Thread:
         thread = replace(thread, manner=manner_of(question.style, thread.about_code, tools))
 
     parts = [text]
-    if (language := language_of(_QUOTED_CODE.sub(" ", text))) not in (None, "English"):
+    if (language := language_of(own_words(text))) not in (None, "English"):
         parts.append(tools.prompt("reason/language", language=language))
     messages = [*thread.manner.examples, *thread.turns, Message("user", "\n".join(parts))]
     size = estimate_prompt_tokens(messages) + thread.manner.reply_tokens

@@ -117,11 +117,10 @@ def _final_sum(before: str, after: str) -> str:
     expression = re.split(r"[.,] ", run[0][::-1])[-1].lstrip()
     expression = re.sub(r"^\*\*(?=\d)", "", expression)
     lead = before[: len(before) - len(expression)]
+    is_subtracted = expression.startswith("-") and not re.search(r"[=:] ?$", lead)
     if not lead.strip() and starts_the_line:
         expression = re.sub(r"^(?:[-*]|\d+\)) ", "", expression)
-    elif not lead or _PART_OF_MORE.search(lead):
-        return ""
-    elif expression.startswith("-") and not re.search(r"[=:] ?$", lead):
+    elif not lead or _PART_OF_MORE.search(lead) or is_subtracted:
         return ""
     if expression.count("(") > expression.count(")"):
         expression = expression.removeprefix("(")
