@@ -13,7 +13,13 @@ from thoughtls.strategies.reason.depths import Verdict, plan_for
 from thoughtls.strategies.reason.options import Depth, Style
 from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.render import escaped, render
-from thoughtls.strategies.reason.router import is_word_problem, own_words, route
+from thoughtls.strategies.reason.router import (
+    asks_for_code,
+    is_word_problem,
+    own_words,
+    reroute,
+    route,
+)
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher
 from thoughtls.strategies.reason.styles import Manner, manner_of
 from thoughtls.strategies.tools import Outcome, Tools
@@ -76,19 +82,19 @@ async def reason(question: Question, tools: Tools) -> Answer:
 
 def _with_question(question: Question, tools: Tools) -> Thread:
     """The thread, new or continued, with the question as its last turn."""
-    text, thread, abilities = question.text.strip(), question.thread, tools.model.abilities
-    if thread is None:
-        about_code = bool(question.code) or not is_word_problem(text)
-        style = route(text, about_code) if question.style == "auto" else question.style
-        thread = Thread(manner_of(style, about_code, tools), None, about_code)
-    elif question.style not in ("auto", thread.manner.style):
-        thread = replace(thread, manner=manner_of(question.style, thread.about_code, tools))
+    text, abilities = question.text.strip(), tools.model.abilities
+    thread = (
+        _continued(question, question.thread, tools) if question.thread else _new(question, tools)
+    )
+    manner = replace(thread.manner, may_suggest_code=asks_for_code(text))
 
     parts = [text]
+    if question.thread and question.thread.manner.style == "symbolism" != manner.style:
+        parts.append(tools.prompt("reason/in-words"))
     if (language := language_of(own_words(text))) not in (None, "English"):
         parts.append(tools.prompt("reason/language", language=language))
-    messages = [*thread.manner.examples, *thread.turns, Message("user", "\n".join(parts))]
-    size = estimate_prompt_tokens(messages) + thread.manner.reply_tokens
+    messages = [*manner.examples, *thread.turns, Message("user", "\n".join(parts))]
+    size = estimate_prompt_tokens(messages) + manner.reply_tokens
     if size > abilities.context_tokens:
         remedy = "Ask it as a new question" if question.thread else "Shorten the question"
         raise InputError(
@@ -104,7 +110,24 @@ def _with_question(question: Question, tools: Tools) -> Thread:
     elif context:
         parts[:0] = context.notes_for_model(text, with_diagnostics=False)
     turn = Message("user", "\n".join(parts))
-    return replace(thread, context=context, turns=(*thread.turns, turn))
+    return replace(thread, manner=manner, context=context, turns=(*thread.turns, turn))
+
+
+def _new(question: Question, tools: Tools) -> Thread:
+    about_code = bool(question.code) or not is_word_problem(question.text)
+    style = route(question.text, about_code) if question.style == "auto" else question.style
+    return Thread(manner_of(style, about_code, tools), None, about_code)
+
+
+def _continued(question: Question, thread: Thread, tools: Tools) -> Thread:
+    """Keeps the examples, and so the model's cache, unless the user names another style."""
+    earlier = thread.manner
+    if question.style == earlier.style or (question.style == "auto" and earlier.style == "full"):
+        return thread
+    if question.style != "auto":
+        return replace(thread, manner=manner_of(question.style, thread.about_code, tools))
+    manner = manner_of(reroute(question.text, earlier.style), thread.about_code, tools)
+    return replace(thread, manner=replace(manner, examples=earlier.examples))
 
 
 class _Preview:

@@ -48,6 +48,11 @@ _CAUSES = (
     r"|warum|wieso|weshalb|woher|ursache|was passiert|perch[eé]|da dove|causa|cosa succede"
     r"|왜|이유|원인|어디서|어디에서"
 )
+_CHANGES = (
+    r"fix|(?:re)?write|convert|port\b|turn\b|add\b|make\b|refactor|simplif|improve|implement"
+    r"|example|show\b|how (?:do|can|should|would) (?:i|we)|beheb|schreib|beispiel|corregg|scriv"
+    r"|esempio|수정|고치|작성|예시|예제"
+)
 # In order of precedence: a field's own terms say more than a "why", and that more than a value.
 _DECISIVE: dict[Style, str] = {
     "lexicon": f"{_CONCURRENCY}|{_SECURITY}|{_PROTOCOLS}",
@@ -82,6 +87,19 @@ def route(question: str, about_code: bool) -> Style:
         if len(set(_pattern(cues).findall(text))) > 1:
             return style
     return "draft"
+
+
+def reroute(follow_up: str, style: Style) -> Style:
+    """A follow-up that only changes a value, or that has no cue, stays in its thread's style."""
+    routed = route(follow_up, about_code=True)
+    if routed != "draft":
+        return routed
+    changes_a_value = re.search(r"[\d\[{‹]", own_words(follow_up))
+    return "draft" if style == "symbolism" and not changes_a_value else style
+
+
+def asks_for_code(question: str) -> bool:
+    return bool(_pattern(_CHANGES).search(own_words(question)))
 
 
 def is_word_problem(question: str) -> bool:

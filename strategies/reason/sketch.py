@@ -60,7 +60,8 @@ class Sketcher:
                 text = slip.corrected(text)
                 corrected.append(slip)
             elif self._awaits_result(reply):
-                text += f"={value}.\n" if (value := result_of(text)) else "="
+                value = result_of(text)
+                text += f"= {value}" if value and text.endswith(" ") else f"={value}"
             else:
                 break
         reading = read(text)
@@ -122,7 +123,7 @@ class Sketcher:
         request = replace(request, label="answer", max_tokens=_SHORT_REPLY_TOKENS)
         text += "\n```" * (text.count("```") % 2)
         if self.tools.model.abilities.prefill:
-            start = f"{text.rstrip()}\n####"
+            start = f"{text.rstrip()}\n{self.manner.marker}"
             reply = await self.tools.model.chat(replace(request, prefill=start, stop=["\n"]))
             return start + reply.text if reply.complete else text
         note = self.tools.prompt("reason/conclude")

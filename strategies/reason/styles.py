@@ -9,15 +9,14 @@ from thoughtls.strategies.tools import Tools
 
 _TURN = re.compile(r"^=== (?:question|reply) *$", re.MULTILINE)
 
-# A small model ignores a limit in words. This limits the number of steps instead: capping their
-# length, or forcing an equation into each, halved the right answers.
 _RULES = r"""
-step ::= [^#`\n ] [^\n]* "\n" | "`" [^`\n] [^\n]* "\n"
+line ::= [^#`\n ] [^\n]* "\n" | "`" [^`\n] [^\n]* "\n"
+note ::= "- " line
 rest ::= [^\n]* "\n"
 answer ::= [^ \n] [^\n]*
 code ::= "\n```" [a-z]* "\n" (([^`\n] [^\n]*)? "\n"){1,20} "```"
 """
-_MOST_STEPS = {"symbolism": 1, "symbolism-sums": 5}
+_MOST_STEPS = {"symbolism": 1, "symbolism-sums": 5, "chaining": 2}
 _USUAL_STEPS = 3
 
 
@@ -29,17 +28,28 @@ class Manner:
     examples: tuple[Message, ...]
     """The system message, then questions and replies. They hold none of the user's text."""
     reply_tokens: int
+    may_suggest_code: bool = False
+
+    @property
+    def marker(self) -> str:
+        """After `####`, a small model writes a value well, but a heading in place of a sentence."""
+        return "####" if self.style in ("symbolism", "full") else "Answer:"
 
     def grammar(self, written: str) -> str | None:
-        """For the rest of a reply that starts with `written`."""
+        """For the rest of a reply that starts with `written`.
+
+        A small model ignores a limit in words. This limits the number of steps instead, since
+        cutting each step short, or forcing an equation into it, costs many right answers.
+        """
         if self.style == "full":
             return None
-        most_steps = _MOST_STEPS.get(self.prompt, _USUAL_STEPS)
+        step = "line" if self.style == "symbolism" else "note"
         *finished, begun = written.split("\n")
-        first = "rest" if begun else "" if finished else "step"
-        left = max(0, most_steps - len(finished) - bool(first))
-        code = "" if self.style == "symbolism" else "code?"
-        return f'root ::= {first}{" (step" * left}{")?" * left} "#### " answer {code}{_RULES}'
+        first = "rest" if begun else "" if finished else step
+        left = max(0, _MOST_STEPS.get(self.prompt, _USUAL_STEPS) - len(finished) - bool(first))
+        steps = first + f" ({step}" * left + ")?" * left
+        code = "code?" if self.may_suggest_code else ""
+        return f'root ::= {steps} "{self.marker} " answer {code}{_RULES}'
 
 
 def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:

@@ -9,6 +9,7 @@ import argparse
 import json
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import anyio
@@ -20,42 +21,53 @@ from thoughtls.strategies.budget import Budget
 from thoughtls.strategies.reason import reason
 
 
-async def product(item, tools, **options):
+async def concise(item, tools, **options):
     answer = await reason(item.asked(**options), tools)
     return answer.text, answer.answer
 
 
 SETTINGS = {
-    "full": partial(product, style="full"),
-    "auto": product,
-    "vote": partial(product, depth="vote"),
+    "full": partial(concise, style="full"),
+    "auto": concise,
+    "vote": partial(concise, depth="vote"),
     "answer-only": partial(baseline, drafts=False),
     "plain-draft": partial(baseline, drafts=True),
-    **{depth: partial(product, depth=depth) for depth in ("refine", "debate", "graph")},
+    **{depth: partial(concise, depth=depth) for depth in ("refine", "debate", "graph")},
 }
 
 
-async def run(tools, items, numbers, results, name, setting):
-    pending = iter(sorted(set(numbers) - set(recorded(results, name, setting))))
+class Replaying:
+    """A vote opens with the very calls that `auto` made, so they are counted again but run once."""
 
-    async def work():
-        for number in pending:
-            budget = Budget(tools.model)
-            text, answer = await SETTINGS[setting](items[number], replace(tools, model=budget))
-            row = {
-                "item": number,
-                "right": items[number].is_right(answer),
-                "tokens": budget.usage.output_tokens,
-                "calls": budget.usage.calls,
-                "answer": answer,
-                "text": text,
-            }
-            with (results / f"{name}-{setting}.jsonl").open("a", encoding="utf-8") as file:
-                print(json.dumps(row), file=file)
+    def __init__(self, model):
+        self.abilities = model.abilities
+        self._model = model
+        self._replies = {}
 
-    async with anyio.create_task_group() as group:
-        for _ in range(tools.model.abilities.slots):
-            group.start_soon(work)
+    async def chat(self, request, on_text=None):
+        key = repr(replace(request, until=None))
+        if key not in self._replies:
+            self._replies[key] = await self._model.chat(request, on_text)
+        return self._replies[key]
+
+
+async def ask(item, number, name, settings, results, tools):
+    model = Replaying(tools.model)
+    for setting in settings:
+        if number in recorded(results, name, setting):
+            continue
+        budget = Budget(model)
+        text, answer = await SETTINGS[setting](item, replace(tools, model=budget))
+        row = {
+            "item": number,
+            "right": item.is_right(answer),
+            "tokens": budget.usage.output_tokens,
+            "calls": budget.usage.calls,
+            "answer": answer,
+            "text": text,
+        }
+        with (results / f"{name}-{setting}.jsonl").open("a", encoding="utf-8") as file:
+            print(json.dumps(row), file=file)
 
 
 async def main():
@@ -68,11 +80,16 @@ async def main():
     arguments = parser.parse_args()
     arguments.results.mkdir(parents=True, exist_ok=True)
     numbers = range(*map(int, arguments.items.split("-")))
-    async with real_tools() as tools:
-        for setting in arguments.only:
-            for name in arguments.sets:
-                items = load(arguments.data, name)
-                await run(tools, items, numbers, arguments.results, name, setting)
+    items = {name: load(arguments.data, name) for name in arguments.sets}
+    pending = product(numbers, items)
+
+    async def work(tools):
+        for number, name in pending:
+            await ask(items[name][number], number, name, arguments.only, arguments.results, tools)
+
+    async with real_tools() as tools, anyio.create_task_group() as group:
+        for _ in range(tools.model.abilities.slots):
+            group.start_soon(work, tools)
 
 
 if __name__ == "__main__":

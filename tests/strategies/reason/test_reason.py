@@ -130,11 +130,11 @@ async def test_a_slip_that_the_model_insists_on_is_reported():
 
 
 async def test_on_a_slow_model_the_calculator_writes_the_results():
-    tools = replying("It holds 6*7", "Each gets 40/3", "13.3.\n#### 13", **LOCAL)
+    tools = replying("It holds 6*7", ".\nEach gets 40/3", "13.3.\n#### 13", **LOCAL)
     answer = await reason(Question(SUM), tools)
     assert [request.prefill for request in tools.model.requests] == [
         "",
-        "It holds 6*7=42.\n",
+        "It holds 6*7=42",
         "It holds 6*7=42.\nEach gets 40/3=",
     ]
     assert answer.answer == "13"
