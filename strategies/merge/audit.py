@@ -2,20 +2,61 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from thoughtls.strategies.merge.document import Clause, Document
 from thoughtls.strategies.merge.groups import Group, Groups
 from thoughtls.strategies.merge.ledger import Entry, Index, Provenance
 from thoughtls.strategies.merge.render import Rendering
+from thoughtls.strategies.merge.result import Merged, Settled
+from thoughtls.strategies.merge.marks import find_conflicts
+from thoughtls.strategies.graph import Trace
 
 
-class UnaccountedError(Exception):
-    """A clause is neither in the text nor folded into one that is. This is a fault of ours."""
+_GRAPH_SIZE = 150
+"""Mermaid refuses to draw much more."""
 
 
-def audit(
+class _UnaccountedError(Exception):
+    """A clause is neither in the text nor folded into one that is."""
+
+
+def audited(
+    documents: Sequence[Document],
+    groups: Groups,
+    rendering: Rendering,
+    renamed: Mapping[str, str],
+    trace: Trace,
+) -> Merged:
+    """The merge if every clause is accounted for, and otherwise the sources end to end."""
+    problems = list(dict.fromkeys(trace.failures))
+    try:
+        text, (ledger, index) = rendering.text, _audit(documents, groups, rendering)
+    except _UnaccountedError as error:
+        text, index = "\n\n".join(each.text for each in documents), Index()
+        ledger = [Entry(c.source, c.line, c.text, "kept") for d in documents for c in d.clauses()]
+        problems.append(f"The merge lost track of {error}, so the sources are joined unmerged.")
+    *steps, last = trace.thoughts
+    shown = steps[:_GRAPH_SIZE]
+    last.parents = [*last.parents, *(thought for thought in shown if thought.valid)]
+    return Merged(
+        text=text,
+        problems=problems,
+        conflicts=find_conflicts(text),
+        clauses=ledger,
+        settled=[
+            Settled(group.version, [each.version for each in group.rivals if each is not group])
+            for group in groups
+            if group.winner is group
+        ],
+        renamed=renamed,
+        graph=Trace([*shown, last]).mermaid(),
+        index=index,
+    )
+
+
+def _audit(
     documents: Sequence[Document], groups: Groups, rendering: Rendering
 ) -> tuple[list[Entry], Index]:
     said = {group for group, _ in rendering.written}
@@ -42,7 +83,7 @@ def _entry(clause: Clause, groups: Groups, said: set[Group]) -> Entry:
         inside = (groups[each] for each in clause.block.all_clauses())
         shown = next((g.winner or g for g in inside if (g.winner or g) in said), shown)
     if shown not in said:
-        raise UnaccountedError(clause.name)
+        raise _UnaccountedError(clause.name)
     if clause is shown.keeper and not shown.draft:
         fate = "conflict" if shown.rivals and not shown.winner else "kept"
         return Entry(clause.source, clause.line, clause.text, fate)
@@ -66,7 +107,7 @@ def _locate(rendering: Rendering, lines: list[str]) -> Iterator[list[tuple[int, 
         wanted = "".join(wording.split())
         start = squeezed.find(wanted, cursor)
         if start < 0:
-            raise UnaccountedError(group.keeper.name)
+            raise _UnaccountedError(group.keeper.name)
         cursor = start + len(wanted)
         spans: dict[int, tuple[int, int, int]] = {}
         for at in range(bisect_right(offsets, start) - 1, bisect_right(offsets, cursor - 1)):

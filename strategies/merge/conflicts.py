@@ -1,57 +1,85 @@
 """Whether two clauses give different answers to one question."""
 
+from collections.abc import Iterator
+
 from thoughtls.strategies.merge.guards import Cover, overlap
-from thoughtls.strategies.merge.lexicon import FOREIGN_NEGATIONS
-from thoughtls.strategies.merge.terms import DIMENSIONS, Reading, Term
+from thoughtls.strategies.merge.lexicon import FOREIGN_NEGATIONS, UNITS
+from thoughtls.strategies.merge.pairs import Pair
+from thoughtls.strategies.merge.terms import Reading, Term
 
-_LIKENESS_NEEDED = {
-    "value": 0.42,
-    "one-sided value": 0.62,
-    "literal": 0.66,
-    "logic": 0.68,
-    "exception": 0.7,
-    "name": 0.78,
-    "bare number": 0.7,
-    "foreign": 0.85,
-}
-"""How alike the rest of two clauses must be for each kind of difference to be a disagreement."""
-
-_LOGIC = {"negation", "obligation", "opposite", "order", "conjunction"}
+_MEASURES = {"date", *UNITS}
+_LITERALS = {"code", "link", "quotation"}
+_NAMES = {"name", "party"}
+_CONTRASTS = {"nonetheless", "nevertheless", "however", "notwithstanding"}
 
 
 def conflict_margin(
-    one: Reading, other: Reading, forward: Cover, backward: Cover, closeness: float
+    one: Reading, other: Reading, forward: Cover, backward: Cover, pair: Pair
 ) -> float:
     """Above zero for a conflict, and higher for a clearer one."""
-    likeness = (closeness + overlap(one, other)) / 2
-    kinds = _differences(one, other, forward, backward)
-    return max((likeness - _LIKENESS_NEEDED[kind] for kind in kinds), default=-1.0)
+    return max(_margins(one, other, forward, backward, pair), default=-1.0)
 
 
-def _differences(one: Reading, other: Reading, forward: Cover, backward: Cover) -> set[str]:
+def _margins(
+    one: Reading, other: Reading, forward: Cover, backward: Cover, pair: Pair
+) -> Iterator[float]:
+    """For each kind of difference, by how much the rest is more alike than that kind needs.
+
+    Two amounts clash wherever the topic is the same. Two names clash only in the same sentence.
+    """
     mine, theirs = forward.adds, forward.lacks
     in_both = _kinds(mine) & _kinds(theirs)
-    in_either = _kinds(mine) | _kinds(theirs)
-    measured = set(DIMENSIONS) - {"number"}
-    found = {
-        "value": in_both & measured,
-        "bare number": "number" in in_both,
-        "literal": in_both & {"code", "link", "quotation"},
-    }
+    in_one = _kinds(mine) ^ _kinds(theirs)
+    vetoes = forward.vetoes & backward.vetoes
+    topic = (pair.closeness + overlap(one, other)) / 2
+
+    def wording(apart_from: set[str]) -> float:
+        first, second = (
+            each.subject_matter - {term.key for term in own if term.kind in apart_from}
+            for each, own in ((one, mine), (other, theirs))
+        )
+        shared = 2 * len(first & second) / max(4, len(first) + len(second))
+        return (min(pair.closeness, 1.0) + 2 * shared) / 3
+
+    if in_both & _MEASURES:
+        yield topic - (0.42 if pair.together else 0.5 if "money" in in_both else 0.58)
+    if "number" in in_both:
+        yield wording(set()) - 0.62
+    if in_both & _LITERALS:
+        yield wording(_LITERALS) - 0.8
     if not (one.english and other.english):
-        negates = any(term.text.lower() in FOREIGN_NEGATIONS for term in mine + theirs)
-        found["foreign"] = negates
-    else:
-        narrowed = _kinds(forward.narrows) | _kinds(backward.narrows)
-        found |= {
-            "one-sided value": narrowed & measured,
-            "logic": forward.vetoes & backward.vetoes & _LOGIC or "limit" in in_both,
-            "exception": any(term.key in ("unless", "without") for term in mine + theirs)
-            and in_either,
-            "name": in_both & {"name", "party"},
-        }
-    return {kind for kind, present in found.items() if present}
+        if _negations(mine) != _negations(theirs):
+            yield wording(set()) - 0.75
+        return
+    if in_one & _MEASURES and pair.together:
+        agree_on_one = any(
+            term.kind in _MEASURES and term.key in other.keys for term in one.content
+        )
+        yield topic - (0.35 if agree_on_one else 0.58)
+    if in_both & _NAMES:
+        yield wording(_NAMES) - 0.88
+    if vetoes & {"negation", "obligation", "opposite"} or "limit" in in_both:
+        yield wording(set()) - 0.76
+    if vetoes & {"order", "conjunction"}:
+        yield wording(set()) - 0.95
+    if len(mine) == len(theirs) > 0 and "word" in in_both:
+        yield wording({"word"}) - 0.94 - 0.03 * len(mine) + min(0, len(one.keys) - 4)
+    if _has_exception(one) != _has_exception(other):
+        yield topic - 0.75
+        opens_with = {each.terms[0].text.lower() for each in (one, other) if each.terms}
+        if opens_with & _CONTRASTS and pair.together and "obligation" in vetoes:
+            yield pair.closeness - 0.65
+    elif "limit" in in_one or "condition" in in_one:
+        yield wording(set()) - 0.86
 
 
 def _kinds(terms: list[Term]) -> set[str]:
     return {term.kind for term in terms}
+
+
+def _negations(terms: list[Term]) -> int:
+    return sum(term.text.lower() in FOREIGN_NEGATIONS for term in terms)
+
+
+def _has_exception(reading: Reading) -> bool:
+    return any(term.key == "unless" for term in reading.terms)

@@ -23,7 +23,7 @@ from thoughtls.strategies.tools import Source
 _DEEPEST = 24
 _SIGNING = re.compile(
     r"^\W*(?:in witness|(?:duly )?signed|signatures?|executed (?:by|as|on)|agreed and accepted"
-    r"|(?:confirmed|accepted) and|attestation|unterschrift)\b|_{4}",
+    r"|attestation|ratification|unterschrift)\b|_{4}",
     re.IGNORECASE,
 )
 _LEANS_BACK = re.compile(

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from thoughtls.strategies.merge.document import Block, Clause, Document
-from thoughtls.strategies.merge.numbering import label_of
+from thoughtls.strategies.merge.marks import Version
 from thoughtls.strategies.merge.references import References
 from thoughtls.strategies.merge.sections import Sections
-from thoughtls.strategies.merge.terms import Reading, fingerprint, is_english, read
+from thoughtls.strategies.merge.terms import Reading, fingerprint, is_english, is_foreign, read
 
 
 @dataclass(eq=False)
@@ -19,8 +19,10 @@ class Group:
     keeper: Clause
     members: list[Clause]
     comparable: str
-    """The wording, with what each cross-reference points to in place of its number."""
+    """The wording, without the numbers of its cross-references."""
     english: bool
+    targets: Sequence[Block] = ()
+    """What those point to."""
     draft: str = ""
     rivals: list["Group"] = field(default_factory=list, repr=False)
     """Every version of its conflict, this one included. The versions share the list."""
@@ -34,6 +36,10 @@ class Group:
     @property
     def wording(self) -> str:
         return self.draft or self.keeper.wording
+
+    @property
+    def version(self) -> Version:
+        return Version(self.keeper.marked_as or self.keeper.source, self.wording)
 
     @property
     def sources(self) -> set[str]:
@@ -53,18 +59,23 @@ class Groups:
     ) -> None:
         self._sections = sections
         self._of: dict[Clause, Group] = {}
+        self._first: dict[Clause, Group] = {}
         self._order: dict[Clause, int] = {}
         first: dict[Hashable, Group] = {}
         for document in documents:
-            english = is_english(document.text, by_default=False)
+            english = is_english(document.text)
             seen: Counter[Hashable] = Counter()
             for clause in document.clauses():
                 self._order[clause] = len(self._order)
-                comparable = references.rewrite(clause, self._name_target)
-                identity = self._identity(document, clause, comparable)
+                comparable, targets = references.abstract(clause)
+                names = tuple(map(self._name_target, targets))
+                identity = self._identity(document, clause, comparable), names
                 seen[identity] += 1
-                new = Group(clause, [], comparable, is_english(clause.text, english))
+                new = Group(
+                    clause, [], comparable, english and not is_foreign(clause.text), targets
+                )
                 group = self._of[clause] = first.setdefault((identity, seen[identity]), new)
+                self._first[clause] = group
                 group.members.append(clause)
                 if clause.rival and self._of[clause.rival].slot is not group.slot:
                     self.oppose(self._of[clause.rival], group)
@@ -74,6 +85,10 @@ class Groups:
 
     def __iter__(self) -> Iterator[Group]:
         return iter(dict.fromkeys(self._of.values()))
+
+    def first_reading(self, clause: Clause) -> Reading:
+        """What a clause itself says, whatever it has been folded into since."""
+        return self._first[clause].reading
 
     def order(self, group: Group) -> int:
         return self._order[group.members[0]]
@@ -117,10 +132,16 @@ class Groups:
             comparable if block.form == "verbatim" else fingerprint(comparable),
         )
 
-    def _name_target(self, target: Block, _: str) -> str:
-        title = self._sections.host(target).title
-        clause = title or next(target.all_clauses(), None)
-        return f"`§{fingerprint(clause.wording).replace('`', '') if clause else label_of(target.marker)}`"
+    def _name_target(self, target: Block) -> Hashable:
+        if target.title:
+            return self._sections.host(target)
+        return tuple(fingerprint(clause.wording) for clause in target.clauses)
+
+    def are_one_target(self, one: Block, other: Block) -> bool:
+        if one.title or other.title:
+            return self._sections.host(one) is self._sections.host(other)
+        slots = ({self._of[clause].slot for clause in block.clauses} for block in (one, other))
+        return bool(set.intersection(*slots))
 
 
 def list_kind(clause: Clause) -> str:

@@ -15,6 +15,7 @@ _OPPOSITES = {
     for other in row
     if one != other
 }
+_MOST_REWORDED = 5
 _NEGATING_PREFIXES = ("non", "un", "in", "im", "ir", "il", "dis")
 _QUALIFIERS = {"in", "on", "at", "for", "to", "by", "with", "from", "upon", "under", "who", "where"}
 
@@ -37,7 +38,8 @@ class Cover:
         return not (self.vetoes or self.lacks or self.narrows)
 
 
-def cover(keeper: Reading, other: Reading) -> Cover:
+def cover(keeper: Reading, other: Reading, title: frozenset[str] = frozenset()) -> Cover:
+    """The keeper need not repeat a word of the title that it stands under."""
     pairs = _align(keeper, other)
     kept = {id(mine) for mine, _ in pairs}
     shared = [(mine, theirs) for mine, theirs in pairs if mine.kind != "light"]
@@ -46,6 +48,7 @@ def cover(keeper: Reading, other: Reading) -> Cover:
         lacks=_unmatched(other, {id(theirs) for _, theirs in pairs}, keeper),
         adds=_unmatched(keeper, kept, other),
     )
+    found.lacks = [term for term in found.lacks if term.kind != "word" or term.key not in title]
     qualifying = _qualifying_segments(keeper)
     found.narrows = [
         term
@@ -60,6 +63,7 @@ def cover(keeper: Reading, other: Reading) -> Cover:
     checks = {
         "language": not (keeper.english and other.english),
         "subject": not shared,
+        "detail": len(found.lacks) > min(len(found.narrows), _MOST_REWORDED),
         "negation": _negation_differs(keeper, other, shared),
         "obligation": _forces(keeper, segments) != _forces(other, None)
         or any(a.force != b.force for a, b in shared if not (a.in_subject or b.in_subject)),
@@ -67,7 +71,7 @@ def cover(keeper: Reading, other: Reading) -> Cover:
         "order": _is_exchanged(keeper, pairs),
         "conjunction": _conjunction_differs(shared),
         "list item": _drops_list_item(other, found.lacks),
-        "name": _narrows_by_name(found.narrows, other),
+        "scope": _narrows_scope(keeper, other, found),
     }
     vetoes.update(reason for reason, failed in checks.items() if failed)
     return found
@@ -75,10 +79,7 @@ def cover(keeper: Reading, other: Reading) -> Cover:
 
 def overlap(one: Reading, other: Reading) -> float:
     """The share of the shorter clause's subject matter that the longer has too."""
-    first, second = (
-        {term.key for term in reading.content if term.kind not in (*DIMENSIONS, *LOGIC)}
-        for reading in (one, other)
-    )
+    first, second = one.subject_matter, other.subject_matter
     return len(first & second) / max(1, min(len(first), len(second)))
 
 
@@ -193,10 +194,17 @@ def _drops_list_item(other: Reading, lacks: list[Term]) -> bool:
     )
 
 
-def _narrows_by_name(narrows: list[Term], other: Reading) -> bool:
-    """Naming who acts, where the other is a bare instruction, narrows nothing."""
+def _narrows_scope(keeper: Reading, other: Reading, found: Cover) -> bool:
+    """A ban on "sensitive data" is weaker than one on "data", and "senior staff" are fewer."""
+    excused = {term.segment for term in keeper.terms if term.key == "without"}
+    banned = [term for term in found.narrows if term.negated and term.segment not in excused]
+    subjects = [term for term in found.narrows if term.in_subject]
     has_subject = any(term.in_subject for term in other.content)
-    return any(
-        term.kind in ("name", "party") and (has_subject if term.in_subject else False)
-        for term in narrows
+    return (
+        len(banned) > len(found.lacks)
+        or (has_subject and len(subjects) > len(found.lacks))
+        or any(
+            term.kind in ("name", "party", "quotation") and (has_subject or not term.in_subject)
+            for term in found.narrows
+        )
     )

@@ -59,8 +59,18 @@ def _with_models(nodes: list[Node]) -> list[tuple[Node, Block]]:
         in_list_of_sections = section and section.block.form == "item" and section.rank < model.rank
         if section and in_list_of_sections and kind(node) != "verbatim":
             model = section
-        found.append((node, model.block))
+        is_stray = model.block.form == "item" and not model.block.title and _is_astray(model)
+        found.append((node, Block("paragraph") if is_stray else model.block))
     return found
+
+
+def _is_astray(node: Node) -> bool:
+    """Whether a numbered clause has left its source's numbering behind, and found no other."""
+    source, outer = node.block.parent, node.parent
+    was_top_level = source is not None and source.parent is None
+    is_inside = outer is not None and outer.block is not source and outer.rank < node.rank
+    has_company = outer is not None and outer.block.form == "part" and len(outer.children) > 4
+    return was_top_level and is_inside and not has_company and style_of(node.block.marker) != "-"
 
 
 def _styled(node: Node, model: Block, outer: Laid) -> Laid:

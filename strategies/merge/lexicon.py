@@ -13,12 +13,21 @@ def _table(text: str) -> list[list[str]]:
 
 LIGHT = _words("""
     a an the this that these those it its they them their he his she her is are was were be been
-    being am has have had do does did of in on at to for from by with as into onto upon under per
+    being am has have had do does did of in on at to for from by with as into onto under per
     via about and or any all each every either both such said which who whom whose what there here
     then than so also please hereby herein hereto hereof hereunder thereof thereto therein s etc
-    expressly duly very just simply further
+    expressly explicitly explicit duly very much just simply further apply applies govern governs governed governing
+    construed constitute constitutes represents embodies encapsulates aforementioned aforesaid
+    above foregoing agreed stated relevant corresponding respective related
 """)
 """Words that carry no provision of their own."""
+
+LIGHT_PHRASES = _table("""
+    regarding, relating to, concerning, with respect to, in respect of, with regard to,
+        pertaining to, in connection with, in relation to
+    according to, in accordance with, pursuant to, in line with, under the auspices of
+    in order to, so as to, as well
+""")
 
 PIVOTS = _words("to from by for than into over under with on in")
 """Light words around which an exchange reverses the meaning: "from A to B"."""
@@ -27,41 +36,35 @@ VERBS = _words("shall must may will should is are was were can cannot do does no
 """A phrase with one of these is a sentence, not a title."""
 
 ENGLISH = _words("""
-    the and of to with that this is are be for from your you or any all will shall must may not by
-    it its if as on at when which their our we have has should can each
+    the and of with that this are from your you any shall must may not its when which their our
+    should each
 """)
-FOREIGN = _words("""
-    der die das und nicht ist sind wird werden mit von für auf dem den des ein eine einer oder zu
-    im bei nach muss darf kann le la les et une est sont pas ne dans pour avec du au aux sur doit
-    el los las y es del por para con una que debe il di che non è della gli het een van niet zijn
-    voor en não uma os dos och att inte är og ikke nie się jest ve bir ja ei
-""")
-"""Common words of other languages that use Latin letters."""
+"""Common words that other languages lack."""
 
 FOREIGN_NEGATIONS = _words("""
     nicht kein keine keinen keinem keiner nie niemals pas jamais aucun aucune no nunca non mai não
     niet geen nooit inte ikke ej не нет ні δεν لا ليس לא אין 不 没 未 无 非 禁
 """)
 
-OPERATORS = {
-    "not": "not, no, never, nothing, none, nobody, neither, in no event, under no circumstances",
-    "must": """must, shall, will, agree to, undertake to, commit to, obligated to, obliged to,
-        required to, have to, has to, need to""",
-    "may": """may, can, might, could, entitled to, permitted to, allowed to, free to,
-        reserve the right to, have the right to, has the right to, optional, optionally,
-        possibly""",
-    "should": "should, ought to, encouraged to, recommended, try to, attempt to, endeavor to",
-    "must not": """cannot, can not, may not, prohibited from, forbidden to, refrain from,
-        not permitted to, not allowed to, barred from""",
-    "need not": "need not, not required to, not obligated to, not obliged to, not have to",
-}
+OPERATORS = _table("""
+    not, no, never, nothing, none, nobody, neither, in no event, under no circumstances
+    must, shall, will, agree to, agrees to, undertake to, undertakes to, commit to, commits to,
+        obligated to, obliged to, required to, have to, has to, need to, needs to,
+        only valid if, valid only if, only effective if, effective only if
+    may, can, might, could, entitled to, permitted to, allowed to, free to, reserve the right to,
+        reserves the right to, have the right to, has the right to, optional, optionally, possibly
+    should, ought to, encouraged to, recommended, try to, attempt to, endeavor to, endeavour to
+    must not, cannot, can not, may not, prohibited from, forbidden to, refrain from, barred from,
+        not permitted to, not allowed to, agree not to, agrees not to
+    need not, not required to, not obligated to, not obliged to, not have to, not need to
+""")
 """What sets the mood of the words that follow."""
 
 CONDITIONS = _table("""
     if, in the event that, in the event of, in case, in case of, provided that, providing that,
-        so long as, as long as, on condition that, to the extent, when, whenever, once
+        so long as, as long as, on condition that, to the extent, when, whenever, once, upon
     unless, except, excepting, excluding, other than, save for, save as, apart from,
-        with the exception of, subject to, notwithstanding
+        with the exception of, subject to, notwithstanding, nonetheless, nevertheless, however
 """)
 """What narrows a whole sentence, wherever it stands."""
 
@@ -75,7 +78,7 @@ LIMITS = _table("""
     during, throughout
     at least, no less than, not less than, no fewer than, a minimum of, or more, or older
     at most, no more than, not more than, up to, a maximum of, or less, or fewer
-    more than, greater than, in excess of, exceed
+    more than, greater than, in excess of, exceed, exceeds, exceeding
     less than, fewer than
     outside
 """)
@@ -111,20 +114,19 @@ PARTIES = _table("""
     borrower
 """)
 
-SELF = _words("agreement contract document nda mnda")
+SELF = _words("agreement contract document nda mnda section clause")
 """What a contract calls itself."""
 
 SYNONYMS = _table("""
-    entire agreement, whole agreement, complete agreement, full agreement, sole agreement,
-        entire understanding, full understanding, complete understanding, entire contract
-    entire, whole, complete, full
+    entire, whole, complete, full, complete and sole, sole and entire, complete and exclusive,
+        full and final, full and complete
     agreement, contract, accord
     supersede, replace, override, overrule, take the place of
     prior, previous, earlier, preceding, former
     amend, amendment, modify, modification, change, alter, alteration, variation, revise
     writing, written, write, wrote
-    consent, approval, approve, authorization, authorisation, authorize, permission
-    disclose, disclosure, reveal, divulge, expose, exposure
+    consent, approval, approve, authorization, authorisation, authorize, permission, consensus
+    disclose, disclosure, reveal, divulge, expose, exposure, unveil
     use, utilize, utilise, usage, make use of
     protect, protection, safeguard, precaution
     confidential, confidentiality, secret, secrecy, confidence
@@ -136,9 +138,8 @@ SYNONYMS = _table("""
     expire, expiration, expiry
     start, begin, commence, commencement
     continue, remain, persist, survive, stay
-    govern, governed by, governing, construed, interpreted
-    law, legislation, statute
-    bind, binding, bound
+    law, legislation, statute, legal framework, legal system
+    bind, binding, bound, binding upon, legally binding, legally enforceable, apply to
     void, null and void, null
     invalid, unenforceable
     provision, clause, stipulation
@@ -146,7 +147,7 @@ SYNONYMS = _table("""
     obligation, duty, commitment, responsibility
     remedy, relief, recourse
     injunction, injunctive relief, injunctive
-    sign, signature, signatory, countersign
+    sign, signature, countersign, endorse
     notify, notice, notification, inform
     receive, receipt, obtain, get
     provide, give, supply, furnish
@@ -160,16 +161,11 @@ SYNONYMS = _table("""
     compete, competition, competitor, competitive
     solicit, solicitation
     promptly, swiftly, quickly, without delay, without undue delay
-    regarding, relating to, related to, concerning, with respect to, in respect of,
-        with regard to, pertaining to, in connection with, in relation to
-    according to, in accordance with, pursuant to, as per, in line with, in compliance with
     comply, compliance, abide by, adhere to
     include, including, contain, such as, for example, including but not limited to,
         including without limitation
-    constitute, represent, comprise
     allow, permit
     need, require, necessary
-    relevant, corresponding, applicable, respective
     update, bump
     create, make
     latest, newest, most recent
@@ -180,11 +176,12 @@ SYNONYMS = _table("""
     effective, in effect, in force, in full force and effect
     exception, exclusion
     general, miscellaneous
-    term, duration
+    term, duration, period
 """)
 
 OPPOSITES = _table("""
     before, after
+    above, below
     at least, at most, more than, less than
     either, both
     all, some
@@ -240,7 +237,7 @@ UNITS = {
 """For each dimension, the units that convert exactly into each base."""
 
 TOPICS = _table("""
-    introduction, overview, background, preamble, recitals, about, summary
+    introduction, overview, background, preamble, recitals, summary
     parties, entities
     purpose, objective, aim, scope
     definitions, interpretation
@@ -265,7 +262,7 @@ TOPICS = _table("""
     intellectual property, proprietary rights, ownership, copyright
     payment, fees, compensation, billing, pricing, refunds
     privacy
-    signatures, execution, attestation, acknowledgement, acceptance
+    signatures, execution, attestation, ratification, acknowledgement, acceptance
     installation, setup, getting started
     contact, support, help
     licence, license, licensing

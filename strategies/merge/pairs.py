@@ -1,18 +1,20 @@
 """Pairs the clauses that may be counterparts, and says whether their settings let them meet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice
 
 import numpy as np
 
-from thoughtls.strategies.merge.document import Clause
+from thoughtls.strategies.merge.document import Block, Clause, Document
 from thoughtls.strategies.merge.groups import Group, Groups, is_ticked, list_kind
 from thoughtls.strategies.merge.meaning import Meanings
 from thoughtls.strategies.merge.neighbours import similar_pairs
 from thoughtls.strategies.merge.sections import Sections
 
-_NEIGHBOURS = 6
-_UNRELATED = 0.3
+_UNRELATED = 0.4
+_UNRELATED_IN_SECTION = 0.15
 _SAME_SECTION_BONUS = 0.1
 _LONGEST = 2500
 """A longer clause is folded only into its exact copy."""
@@ -26,25 +28,45 @@ class Pair:
     together: bool
     """Whether the two end up in one section."""
 
-    @property
+    @cached_property
     def closeness(self) -> float:
-        return self.cosine + _SAME_SECTION_BONUS * self.together
+        """Two short sections on one topic say much about their clauses."""
+        sections = (clause.block.section for clause in (self.one, self.other))
+        are_short = all(each.title and not [*islice(each.all_clauses(), 3, 4)] for each in sections)
+        return self.cosine + _SAME_SECTION_BONUS * self.together * (2 if are_short else 1)
+
+
+def texts_to_embed(documents: Sequence[Document]) -> list[str]:
+    clauses = (clause for each in documents for part in each.parts for clause in part.all_clauses())
+    return [clause.wording for clause in clauses if clause.block.form != "verbatim"]
 
 
 def candidate_pairs(groups: Groups, sections: Sections, meanings: Meanings) -> list[Pair]:
-    """Lead-ins come before their items, and the closest first."""
+    """Each clause's nearest, overall and in its section. Lead-ins first, then the closest."""
     clauses = [group.keeper for group in groups if is_prose(group.keeper)]
-    owners = {name: n for n, name in enumerate(dict.fromkeys(each.source for each in clauses))}
-    vectors = np.array([meanings.of(clause.wording) for clause in clauses])
-    near = similar_pairs(
-        vectors, [owners[each.source] for each in clauses], _NEIGHBOURS, _UNRELATED
-    )
-    pairs = []
-    for (first, second), cosine in near.items():
-        one, other = clauses[first], clauses[second]
-        if sections.may_meet(one.block, other.block):
-            pairs.append(Pair(one, other, cosine, sections.are_together(one.block, other.block)))
+    by_section: dict[Block, list[Clause]] = {}
+    for clause in clauses:
+        by_section.setdefault(sections.destination(clause.block), []).append(clause)
+    near = _nearest(clauses, meanings, 4, _UNRELATED)
+    for neighbours in by_section.values():
+        near |= _nearest(neighbours, meanings, 4, _UNRELATED_IN_SECTION)
+    pairs = [
+        Pair(one, other, cosine, sections.are_together(one.block, other.block))
+        for (one, other), cosine in near.items()
+        if sections.may_meet(one.block, other.block)
+    ]
     return sorted(pairs, key=lambda pair: (_depth(pair.one), -pair.closeness))
+
+
+def _nearest(
+    clauses: list[Clause], meanings: Meanings, count: int, floor: float
+) -> dict[tuple[Clause, Clause], float]:
+    owners = {name: n for n, name in enumerate(dict.fromkeys(each.source for each in clauses))}
+    if len(owners) < 2:
+        return {}
+    vectors = np.array([meanings.of(clause.wording) for clause in clauses])
+    near = similar_pairs(vectors, [owners[each.source] for each in clauses], count, floor)
+    return {(clauses[one], clauses[other]): cosine for (one, other), cosine in near.items()}
 
 
 def is_prose(clause: Clause) -> bool:
@@ -53,7 +75,7 @@ def is_prose(clause: Clause) -> bool:
     return block.form != "verbatim" and clause is not block.title and is_short
 
 
-def share_a_setting(one: Clause, other: Clause, groups: Groups, meanings: Meanings) -> bool:
+def share_a_setting(one: Clause, other: Clause, groups: Groups) -> bool:
     """Whether two clauses complete the same lead-in, and "this" means the same in both."""
     if list_kind(one) != list_kind(other) or is_ticked(one) != is_ticked(other):
         return False
@@ -66,9 +88,9 @@ def share_a_setting(one: Clause, other: Clause, groups: Groups, meanings: Meanin
     return True
 
 
-def parallel_blocks(groups: Groups, sections: Sections) -> list[tuple[Group, Group]]:
+def parallel_blocks(groups: Groups, sections: Sections) -> list[tuple[Clause, Clause]]:
     """Code blocks, tables and quotations that follow the same words in different sources."""
-    places: dict[object, list[Group]] = {}
+    places: dict[object, list[Clause]] = {}
     for group in groups:
         clause = group.keeper
         if clause.block.form == "verbatim" and clause.block.parent:
@@ -76,7 +98,7 @@ def parallel_blocks(groups: Groups, sections: Sections) -> list[tuple[Group, Gro
                 sections.host(clause.block.section),
                 _slot(clause.lead_in or clause.antecedent, groups),
             )
-            places.setdefault(place, []).append(group)
+            places.setdefault(place, []).append(clause)
     return [pair for found in places.values() for pair in combinations(found[:50], 2)]
 
 

@@ -38,6 +38,16 @@ class References:
                     self._labelled.setdefault((block.parent, label), block)
                     self._labelled.setdefault((block.parent.section, label), block)
 
+    def abstract(self, clause: Clause) -> tuple[str, list[Block]]:
+        """The clause's wording with "§" for each number it cites, and the blocks cited."""
+        targets = []
+
+        def note(target: Block, _: str) -> str:
+            targets.append(target)
+            return "§"
+
+        return self.rewrite(clause, note), targets
+
     def rewrite(
         self,
         clause: Clause,

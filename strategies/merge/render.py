@@ -128,7 +128,7 @@ class _Writer:
         if not slot.rivals or slot.winner:
             return self._say(slot.winner or slot)
         return write_conflict(
-            [Version(g.keeper.marked_as or g.keeper.source, self._say(g)) for g in slot.rivals]
+            [Version(each.version.source, self._say(each)) for each in slot.rivals]
         )
 
     def _say(self, group: Group) -> str:

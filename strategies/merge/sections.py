@@ -15,7 +15,8 @@ from thoughtls.strategies.merge.neighbours import similar_pairs
 from thoughtls.strategies.merge.terms import SOFT, Reading, fingerprint, read
 
 _TOPICS = [[read(name).keys for name in row] for row in lexicon.TOPICS]
-_AT_HOME = 0.35
+_ROOMS = 200
+_AT_HOME = 0.45
 _STEP_BACK = 0.35
 
 
@@ -41,7 +42,7 @@ class Sections:
         self.homes: dict[Block, Block] = {}
         """For a block outside any section, the section of another source that suits it."""
         for document in documents[1:]:
-            self._find_homes(document, documents[0])
+            self._find_homes(document, documents)
 
     def host(self, section: Block) -> Block:
         """The first of the sections that this one is grouped with."""
@@ -50,7 +51,7 @@ class Sections:
         return section
 
     def are_together(self, one: Block, other: Block) -> bool:
-        return self.host(self._placed(one)) is self.host(self._placed(other))
+        return self.destination(one) is self.destination(other)
 
     def may_meet(self, one: Block, other: Block) -> bool:
         """False where the sections that hold two blocks name different cases."""
@@ -68,11 +69,12 @@ class Sections:
         title = self._titles.get(block.section)
         return title.reading.keys if title else frozenset()
 
-    def _placed(self, block: Block) -> Block:
+    def destination(self, block: Block) -> Block:
+        """The section that a block is bound for."""
         outermost = block
         while outermost.parent and outermost.parent.parent:
             outermost = outermost.parent
-        return self.homes.get(outermost, block.section)
+        return self.host(self.homes.get(outermost, block.section))
 
     def _own_path(self, block: Block, other: Block) -> list[_Title]:
         """The titles above a block that are not above the other too."""
@@ -123,17 +125,20 @@ class Sections:
             return 0.4
         return 0.66 if mine.reading.keys & theirs.reading.keys else 2.0
 
-    def _find_homes(self, document: Document, base: Document) -> None:
+    def _find_homes(self, document: Document, documents: Sequence[Document]) -> None:
         """Steps keep their order unless going back suits them much better: a Viterbi search."""
         loose = [block for block in document.body.children if not block.title]
-        rooms = [block for block in base.body.walk() if block.title][:200]
+        is_procedure = all(block.form == "item" for block in loose) and any(
+            block.form == "heading" for block in documents[0].body.children
+        )
+        earlier = documents[: 1 if is_procedure else documents.index(document)]
+        rooms = [block for each in earlier for block in each.body.walk() if block.title][:_ROOMS]
         if not loose or not rooms:
             return
         fits = np.array([self._meanings.of_all(block.all_clauses()) for block in loose])
         fits = fits @ np.array([self._vectors[room] for room in rooms]).T
-        is_procedure = all(block.form == "item" for block in loose) and base.body.children[0].level
         order = np.arange(len(rooms))
-        penalty = (order[:, None] > order[None, :]) * (_STEP_BACK if is_procedure else 0.02)
+        penalty = (order[:, None] > order[None, :]) * _STEP_BACK * is_procedure
         best, came_from = np.zeros(len(rooms)), []
         for fit in fits:
             routes = best[:, None] - penalty

@@ -38,7 +38,8 @@ def unwrap(lines: Sequence[str]) -> tuple[str, list[int]]:
     pieces, starts, length = [], [], 0
     for line, following in pairwise([*lines, ""]):
         piece, following = line.strip(), following.strip()
-        is_field = "___" in piece or (len(piece) < 32 and not following[:1].islower())
+        stops_short = len(piece) < 32 and piece.rpartition(" ")[2] not in LIGHT
+        is_field = "___" in piece or (stops_short and bool(re.match(r"[*_\[]*[A-Z\d]", following)))
         if not following or re.fullmatch(_UNSPACED * 2, piece[-1:] + following[0]):
             pass
         elif piece.endswith(("\\", "<br>", "<br/>", "<br />")):
@@ -86,7 +87,7 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
         following = text[end.end() : end.end() + 1]
         abbreviated = any(found.end() == dot + 2 for found in _ABBREVIATION.finditer(near))
         at_mark = MARK in end[0] or following == MARK
-        if not at_mark and (abbreviated or following.islower() or "\n" in text):
+        if not at_mark and (abbreviated or following.islower() or "\n" in end[0]):
             continue
         if sentence := text[start : end.end()].strip():
             yield start, sentence
