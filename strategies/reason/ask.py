@@ -59,6 +59,7 @@ async def reason(question: Question, tools: Tools) -> Answer:
         raise InputError("The question is empty. Say what you want to know.")
     thread = await anyio.to_thread.run_sync(_with_question, question, tools, abandon_on_cancel=True)
 
+    tools.progress.status(f"Answering in the {thread.manner.style} style")
     preview = _Preview(tools, thread.context)
     sketcher = Sketcher(tools, thread.manner, thread.turns, thread.about_code, preview.show)
     trace = Trace()

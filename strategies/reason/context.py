@@ -3,13 +3,14 @@
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.model import Abilities, estimate_tokens
-from thoughtls.strategies.reason.syntax import Definition, Outline, grammar_for, holds, overlap
+from thoughtls.strategies.reason.syntax import Definition, Outline, grammar_for, overlap
 from thoughtls.strategies.tools import Source
 
 LINE_REFERENCE = re.compile(
@@ -100,7 +101,8 @@ def gather(code: Code, question: str, room: int, abilities: Abilities) -> Contex
     """The code in question whole, then diagnostics and definitions while `room` tokens last."""
     lines = code.source.text.removesuffix("\n").split("\n")
     grammar = grammar_for(code.language, code.source.name)
-    outline = Outline(code.source.text, grammar) if grammar else None
+    # Parsed only if needed, so that too large a selection is refused at once.
+    outline = cache(lambda: Outline(code.source.text, grammar) if grammar else None)
     focus = _focus(code, lines, outline)
     context = Context(code.source.name, code.link, grammar, focus, not abilities.compute_bound)
 
@@ -122,11 +124,9 @@ def gather(code: Code, question: str, room: int, abilities: Abilities) -> Contex
             else:
                 context.left_out.append(f"a diagnostic on line {diagnostic.line}")
 
-    if outline and len(focus.lines) < len(lines):
+    if len(focus.lines) < len(lines) and (parsed := outline()):
         allowance = _EXTRA_TOKENS_WHEN_SLOW if abilities.compute_bound else _EXTRA_TOKENS
-        _add_definitions(
-            context, _used(outline, focus.lines, question), lines, min(room, allowance)
-        )
+        _add_definitions(context, _used(parsed, focus.lines, question), lines, min(room, allowance))
     return context
 
 
@@ -138,7 +138,7 @@ def first_line(reference: re.Match[str]) -> int:
     return int(reference["first"] or reference["counted"])
 
 
-def _focus(code: Code, lines: list[str], outline: Outline | None) -> Excerpt:
+def _focus(code: Code, lines: list[str], outline: Callable[[], Outline | None]) -> Excerpt:
     text = code.source.text
     if not text.strip():
         raise InputError(f"{code.source.name} is empty, so there is no code to ask about.")
@@ -146,7 +146,7 @@ def _focus(code: Code, lines: list[str], outline: Outline | None) -> Excerpt:
         return _excerpt("", range(len(lines)), lines)
     row = min(text.count("\n", 0, code.start), len(lines) - 1)
     if code.start == code.end:
-        if outline and (scope := outline.enclosing(range(row, row + 1))):
+        if (parsed := outline()) and (scope := parsed.enclosing(range(row, row + 1))):
             return _excerpt(scope.name, scope.lines, lines)
         around = range(len(lines))[max(0, row - _LINES_AROUND_CURSOR) : row + _LINES_AROUND_CURSOR]
         return _excerpt("", around, lines)
@@ -165,33 +165,39 @@ def _used(outline: Outline, focus: range, question: str) -> Iterator[Definition]
         if not overlap(definition.lines, focus):
             by_name[definition.name].append(definition)
     if (scope := outline.enclosing(focus)) and not overlap(scope.signature, focus):
-        yield Definition(scope.name, scope.signature, scope.signature)
+        yield replace(scope, lines=scope.signature)
     names = [*re.findall(r"\w+", question), *outline.names_in(focus)]
     direct = [definition for name in names for definition in by_name.pop(name, ())]
     yield from direct
     for definition in direct:
-        for name in outline.names_in(definition.lines):
+        for name in outline.names_in(definition.lines, definition.node):
             yield from by_name.pop(name, ())
 
 
 def _add_definitions(
     context: Context, definitions: Iterator[Definition], lines: list[str], room: int
 ) -> None:
+    sent: set[int] = set()
     for definition in definitions:
-        if any(holds(sent.lines, definition.lines) for sent in context.definitions):
+        if sent.issuperset(definition.lines):
             continue
-        left_out = ""
-        for part, loss in ((definition.lines, ""), (definition.signature, "the body of ")):
-            excerpt = _excerpt(definition.name, part, lines)
-            size = estimate_tokens(_numbered(excerpt) if context.numbered else excerpt.text)
-            if size <= room:
-                context.definitions.append(excerpt)
-                room -= size
-                left_out = loss and f"{loss}`{definition.name}`"
-                break
-            left_out = f"`{definition.name}`"
-        if left_out:
-            context.left_out.append(left_out)
+        whole, signature = (
+            _excerpt(definition.name, part, lines)
+            for part in (definition.lines, definition.signature)
+        )
+        excerpt = whole if _size(whole) <= room else signature
+        if _size(excerpt) > room:
+            context.left_out.append(f"`{definition.name}`")
+            continue
+        if excerpt is signature:
+            context.left_out.append(f"the body of `{definition.name}`")
+        context.definitions.append(excerpt)
+        sent.update(excerpt.lines)
+        room -= _size(excerpt)
+
+
+def _size(excerpt: Excerpt) -> int:
+    return estimate_tokens(_numbered(excerpt))
 
 
 def _excerpt(name: str, span: range, lines: list[str]) -> Excerpt:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from thoughtls.strategies.graph import Plan, Thought, valid_only
-from thoughtls.strategies.model import Message
+from thoughtls.strategies.graph import Plan, Thought, latest, valid_only
 from thoughtls.strategies.reason.agreement import agree, camps, votes_to_settle
 from thoughtls.strategies.reason.options import Depth
 from thoughtls.strategies.reason.reading import code_blocks
-from thoughtls.strategies.reason.sketch import Sketch, Sketcher
+from thoughtls.strategies.reason.sketch import Sketch, Sketcher, exchange
 from thoughtls.strategies.reason.syntax import grammar_for, parses
 
 VOTERS = 5
@@ -27,6 +26,7 @@ class Verdict:
     sketch: Sketch
     grounds: Sequence[str] = ()
     """How it was reached, in words for the user."""
+    dissent: Sequence[Sketch] = ()
 
 
 def plan_for(depth: Depth, sketcher: Sketcher) -> Plan[Verdict]:
@@ -62,19 +62,20 @@ def _debate(sketcher: Sketcher) -> Plan[Verdict]:
         others = panel[:place] + panel[place + 1 :]
         own = panel[min(place, len(panel) - 1)]
         note = sketcher.tools.prompt("reason/debate", others=_listed(others))
-        return await sketcher.sketch(after=[Message("assistant", own.text), Message("user", note)])
+        return await sketcher.sketch(after=exchange(own.text, note))
 
-    def exchange(panel: Plan[list[Sketch]]) -> Plan[list[Sketch]]:
-        return panel.generate(respond, DEBATERS, name="respond").aggregate(seat, name="panel")
+    def next_round(panel: Plan[list[Sketch]]) -> Plan[list[Sketch]]:
+        responses = panel.generate(respond, DEBATERS, name="respond").aggregate(seat, name="panel")
+        return panel.join(responses).select(latest)
 
     async def count(panels: list[list[Sketch]]) -> Verdict:
-        return _majority(panels[0], "after debate")
+        return _majority(panels[0], " after debate")
 
     return (
         _sketches(sketcher, lambda sketches: DEBATERS - len(sketches))
         .aggregate(seat, name="panel")
         .repeat(
-            exchange,
+            next_round,
             until=lambda panels: all(_unanimous(panel.value) for panel in panels),
             at_most=DEBATE_ROUNDS,
         )
@@ -86,28 +87,27 @@ def _graph(sketcher: Sketcher) -> Plan[Verdict]:
     def valid_if_any(thoughts: list[Thought[Sketch]]) -> list[Thought[Sketch]]:
         return valid_only(thoughts) or thoughts[:1]
 
-    async def combine(sketches: list[Sketch]) -> Verdict:
-        passed = f"{sum(map(is_valid, sketches))} of {ALTERNATIVES} sketches passed the checks"
-        if len(sketches) > 1 and not _unanimous(sketches):
-            first, *others = sketches
-            note = sketcher.tools.prompt("reason/combine", others=_listed(others))
-            turns = [Message("assistant", first.text), Message("user", note)]
-            if is_valid(combined := await sketcher.sketch(after=turns)):
-                support = sum(agree(each.answer, combined.answer) for each in sketches)
-                return Verdict(combined, [passed, f"combined into an answer that {support} gave"])
+    async def count(sketches: list[Sketch]) -> Verdict:
         verdict = _majority(sketches)
-        return Verdict(verdict.sketch, [passed, *verdict.grounds])
+        passed = f"{sum(map(_is_valid, sketches))} of {ALTERNATIVES} sketches passed the checks"
+        return replace(verdict, grounds=[passed, *verdict.grounds])
+
+    async def combine(verdict: Verdict) -> Verdict:
+        note = sketcher.tools.prompt("reason/combine", others=_listed(verdict.dissent))
+        combined = await sketcher.sketch(after=exchange(verdict.sketch.text, note))
+        return _succeeded(verdict, combined, "combining them")
 
     return (
         _sketches(sketcher, lambda sketches: ALTERNATIVES - len(sketches))
-        .validate(is_valid)
+        .validate(_is_valid)
         .select(valid_if_any)
-        .aggregate(combine, name="combine")
+        .aggregate(count, name="count")
+        .refine(combine, unless=lambda verdict: not verdict.value.dissent, name="combine")
         .refine(lambda verdict: _critique_and_revise(sketcher, verdict))
     )
 
 
-def is_valid(sketch: Sketch) -> bool:
+def _is_valid(sketch: Sketch) -> bool:
     """Its arithmetic holds, it reaches an answer, and any code that it suggests parses."""
     return sketch.sound and all(
         parses(code, grammar)
@@ -122,33 +122,36 @@ def _sketches(sketcher: Sketcher, more: Callable[[list[Sketch]], int]) -> Plan[S
 
 
 async def _critique_and_revise(sketcher: Sketcher, verdict: Verdict) -> Verdict:
-    prompt = sketcher.tools.prompt
-    turns = [Message("assistant", verdict.sketch.text), Message("user", prompt("reason/critique"))]
+    turns = exchange(verdict.sketch.text, sketcher.tools.prompt("reason/critique"))
     critique = await sketcher.remark(turns, _CRITIQUE)
     if _NO_FAULT.match(critique) or not critique:
-        return Verdict(verdict.sketch, [*verdict.grounds, "a critique found no fault"])
-    turns += [Message("assistant", critique), Message("user", prompt("reason/revise"))]
-    revised = await sketcher.sketch(after=turns)
-    if not is_valid(revised):
-        return Verdict(verdict.sketch, [*verdict.grounds, "a revision failed the checks"])
-    return Verdict(revised, [*verdict.grounds, "revised after a critique"])
+        return replace(verdict, grounds=[*verdict.grounds, "a critique found no fault"])
+    turns += exchange(critique, sketcher.tools.prompt("reason/revise"))
+    return _succeeded(verdict, await sketcher.sketch(after=turns), "revising after a critique")
+
+
+def _succeeded(verdict: Verdict, successor: Sketch, step: str) -> Verdict:
+    """The successor takes over only if it is valid."""
+    if not _is_valid(successor):
+        return replace(verdict, grounds=[*verdict.grounds, f"{step} gave nothing valid"])
+    kept = verdict.sketch.answer and agree(verdict.sketch.answer, successor.answer)
+    effect = "kept the answer" if kept else "changed the answer"
+    return Verdict(successor, [*verdict.grounds, f"{step} {effect}"])
 
 
 def _majority(sketches: list[Sketch], occasion: str = "") -> Verdict:
-    leaders = next(iter(camps(sketches)), None)
-    if not leaders:
+    if not (groups := camps(sketches)) or len(sketches) == 1:
         return Verdict(sketches[0])
-    if len(leaders) == 1 < len(sketches):
-        agreement = f"no two of {len(sketches)} sketches agree {occasion}".strip()
-        return Verdict(leaders[0], [f"{agreement}, so doubt this answer"])
-    return Verdict(
-        leaders[0], [f"{len(leaders)} of {len(sketches)} sketches agree {occasion}".strip()]
-    )
+    leaders, *others = groups
+    count = len(leaders) if len(leaders) > 1 else "no two"
+    doubt = ", so doubt this answer" if 2 * len(leaders) <= len(sketches) else ""
+    agreement = f"{count} of {len(sketches)} sketches agree{occasion}{doubt}"
+    return Verdict(leaders[0], [agreement], [group[0] for group in others])
 
 
 def _unanimous(sketches: list[Sketch]) -> bool:
     return [len(camp) for camp in camps(sketches)] == [len(sketches)]
 
 
-def _listed(sketches: list[Sketch]) -> str:
+def _listed(sketches: Sequence[Sketch]) -> str:
     return "\n\n".join(dict.fromkeys(sketch.text.strip() for sketch in sketches))

@@ -12,7 +12,7 @@ _FENCE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _ANSWER_WORD = (
-    r"(?:(?:the |final |short )*answer|(?:end)?antwort|risposta(?: finale)?|respuesta|réponse"
+    r"(?:(?:the |final |short ){0,2}answer|(?:end)?antwort|risposta(?: finale)?|respuesta|réponse"
     r"|(?:최종 )?(?:정답|답변|답)|答案)"
 )
 _LABEL = rf"[*_]*{_ANSWER_WORD}(?:[*_]* ?[:：](?:[*_]+(?=\s))?|[*_]*[ \t]*$)"
@@ -22,7 +22,7 @@ _LABELLED = re.compile(
     rf"^[ \t]*(?:#+ |[-*>] )?{_LABEL}|<answer>|\bthe (?:final )?answer is\b:?(?! not\b)",
     re.IGNORECASE | re.MULTILINE,
 )
-_BOXED = re.compile(r"(?:\$+|\\[(\[])?\s*\\boxed\s*\{")
+_BOXED = re.compile(r"(?:(?:\$\$?|\\[(\[])\s?)?\\boxed\s*\{")
 _HEADING = re.compile(
     r"\s*\**(?:step \d|\d+\. \w|(?:steps|reasoning|explanation|analysis|summary|conclusion)\W*$)",
     re.IGNORECASE,
@@ -49,7 +49,7 @@ def read(reply: str) -> Reading:
     if marker := _last_hashes(prose) or _last(_BOXED, prose) or _last(_LABELLED, prose):
         before, after = reply[: marker.start(marker.lastgroup or 0)], reply[marker.end() :]
         answer, rest = _box(after) if marker.re is _BOXED else _first_statement(after)
-        before = re.sub(r"(?im)[*_]+\Z|^(?:so|thus|therefore|hence),? *\Z", "", before)
+        before = re.sub(r"(?im)[*_]{1,3}\Z|^(?:so|thus|therefore|hence),? *\Z", "", before)
         before = re.sub(rf"(?im)^(?:#+ )?{_LABEL}\s*\Z|{_ANSWER_WORD} is:?\s*\Z", "", before)
         return Reading(_steps(before) + _steps(rest), _unwrapped(answer))
     if re.fullmatch(r"-?\d+(?:\.\d+)?", reply):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message, Reply, Request
@@ -74,7 +75,8 @@ class Sketcher:
     async def remark(self, after: Sequence[Message], grammar: str) -> str:
         """A short reply that is no sketch."""
         request = self._request(after, "critique", is_first=False)
-        return (await self.tools.model.chat(replace(request, grammar=grammar))).text.strip()
+        request = replace(request, grammar=grammar if self.manner.is_guided else None)
+        return (await self.tools.model.chat(request)).text.strip()
 
     def _request(self, after: Sequence[Message], label: str, is_first: bool) -> Request:
         # The first call finds the examples on disk. Later ones also share the user's turns.
@@ -111,7 +113,7 @@ class Sketcher:
         request = replace(
             request,
             prefill=written,
-            grammar=self.manner.grammar(written if prefills else ""),
+            grammar=self.manner.grammar(written),
             until=has_slipped,
             stop=["="] if self._fills_in(written) else [],
         )
@@ -133,14 +135,7 @@ class Sketcher:
 
     def _fills_in(self, written: str) -> bool:
         """Whether the calculator writes each result itself, which is quicker than a slow model."""
-        abilities = self.tools.model.abilities
-        return (
-            self.manner.prompt == "symbolism-sums"
-            and abilities.compute_bound
-            and abilities.prefill
-            and abilities.grammar
-            and written.count("=") < _MOST_RESULTS
-        )
+        return self.manner.leaves_results_to_calculator and written.count("=") < _MOST_RESULTS
 
     def _awaits_result(self, reply: Reply) -> bool:
         # The grammar lets a reply end only after its answer, so an earlier stop is at a sum.
@@ -155,13 +150,20 @@ class Sketcher:
         return slip if len(corrected) < _MOST_CORRECTIONS else None
 
     def _slips(self, text: str) -> list[Slip]:
-        given = "\n".join(turn.content for turn in self.turns if turn.role == "user")
-        return list(slips(text, about_code=self.about_code, given=given))
+        return list(slips(text, about_code=self.about_code, given=self._given))
+
+    @cached_property
+    def _given(self) -> str:
+        return "\n".join(turn.content for turn in self.turns if turn.role == "user")
+
+
+def exchange(reply: str, note: str) -> list[Message]:
+    """The model's reply, and what we say to it."""
+    return [Message("assistant", reply), Message("user", note)]
 
 
 def _followed_by(request: Request, reply: str, note: str) -> Request:
-    turns = [Message("assistant", reply), Message("user", note)]
-    return replace(request, messages=[*request.messages, *turns])
+    return replace(request, messages=[*request.messages, *exchange(reply, note)])
 
 
 def _joined(written: str, new: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from thoughtls.strategies.model import Abilities, Message
+from thoughtls.strategies.model import Message
 from thoughtls.strategies.reason.options import Style
 from thoughtls.strategies.tools import Tools
 
@@ -16,7 +16,7 @@ rest ::= [^\n]* "\n"
 answer ::= [^ \n] [^\n]*
 code ::= "\n```" [a-z]* "\n" (([^`\n] [^\n]*)? "\n"){1,20} "```"
 """
-_MOST_STEPS = {"symbolism": 1, "symbolism-sums": 5, "chaining": 2}
+_MOST_STEPS = {"symbolism-brief": 1, "symbolism-sums": 5, "chaining": 2}
 _USUAL_STEPS = 3
 
 
@@ -28,7 +28,13 @@ class Manner:
     examples: tuple[Message, ...]
     """The system message, then questions and replies. They hold none of the user's text."""
     reply_tokens: int
+    is_guided: bool
+    """Whether the model is small and local, so that it needs and allows a firm hand."""
     may_suggest_code: bool = False
+
+    @property
+    def leaves_results_to_calculator(self) -> bool:
+        return self.is_guided and self.prompt == "symbolism-sums"
 
     @property
     def marker(self) -> str:
@@ -41,7 +47,7 @@ class Manner:
         A small model ignores a limit in words. This limits the number of steps instead, since
         cutting each step short, or forcing an equation into it, costs many right answers.
         """
-        if self.style == "full":
+        if self.style == "full" or not self.is_guided:
             return None
         step = "line" if self.style == "symbolism" else "note"
         *finished, begun = written.split("\n")
@@ -53,14 +59,16 @@ class Manner:
 
 
 def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:
-    prompt = f"{style}-sums" if style in ("symbolism", "full") and not about_code else style
+    abilities = tools.model.abilities
+    is_guided = abilities.compute_bound and abilities.grammar and abilities.prefill
+    prompt: str = style
+    if style in ("symbolism", "full") and not about_code:
+        prompt += "-sums"
+    elif style == "symbolism" and is_guided:
+        # A small model traces code no better in many steps than in one.
+        prompt += "-brief"
     system, *turns = map(str.strip, _TURN.split(tools.prompt(f"reason/{prompt}")))
     examples = [Message("assistant" if n % 2 else "user", turn) for n, turn in enumerate(turns)]
-    reply_tokens = _reply_tokens(style, tools.model.abilities)
-    return Manner(style, prompt, (Message("system", system), *examples), reply_tokens)
-
-
-def _reply_tokens(style: Style, abilities: Abilities) -> int:
-    on_slow_model = 600 if style == "full" else 300
-    tokens = on_slow_model if abilities.compute_bound else 4 * on_slow_model
-    return min(tokens, abilities.context_tokens // 4)
+    reply_tokens = (600 if style == "full" else 300) * (1 if is_guided else 4)
+    reply_tokens = min(reply_tokens, abilities.context_tokens // 4)
+    return Manner(style, prompt, (Message("system", system), *examples), reply_tokens, is_guided)

@@ -47,7 +47,7 @@ _NAMED_BY_FIRST_CHILD = {
     *("variable_list", "expression_list", "assignment_statement"),
     *("reference_declarator", "parenthesized_declarator"),
 }
-_CHUNK_BYTES = 16_384
+_CHUNK_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Definition:
     """Zero-based, as are all lines here."""
     signature: range
     """The lines that come before its body."""
+    node: "Node"
 
 
 class Outline:
@@ -70,8 +71,8 @@ class Outline:
         """The innermost named function or class that holds the lines."""
         holders = [
             self._definition(node)
-            for node in self._walk(lambda node: holds(_lines(node), lines))
-            if _is_scope(node) and holds(_lines(_wrapped(node)), lines)
+            for node in self._walk(lambda node: _holds(_lines(node), lines))
+            if _is_scope(node) and _holds(_lines(_wrapped(node)), lines)
         ]
         return min(holders, key=lambda holder: len(holder.lines), default=None)
 
@@ -79,21 +80,21 @@ class Outline:
         """What is defined at the top level, or in a class or function around the lines."""
         return [
             self._definition(node)
-            for node in self._walk(lambda node: not _is_closed(node) or holds(_lines(node), lines))
+            for node in self._walk(lambda node: not _is_closed(node) or _holds(_lines(node), lines))
             if _is_scope(node) or node.type in _BINDINGS
         ]
 
-    def names_in(self, lines: range) -> list[str]:
+    def names_in(self, lines: range, within: "Node | None" = None) -> list[str]:
         """In order of first use. Comments and strings name nothing."""
         names = (
             self._text(node)
-            for node in self._walk(lambda node: overlap(_lines(node), lines))
+            for node in self._walk(lambda node: overlap(_lines(node), lines), within)
             if _is_name(node) and node.start_point.row in lines
         )
         return list(dict.fromkeys(names))
 
-    def _walk(self, enter: Callable[["Node"], bool]) -> Iterator["Node"]:
-        pending = self._root.named_children[::-1]
+    def _walk(self, enter: Callable[["Node"], bool], top: "Node | None" = None) -> Iterator["Node"]:
+        pending = (top or self._root).named_children[::-1]
         while pending:
             node = pending.pop()
             yield node
@@ -107,7 +108,7 @@ class Outline:
         while before and before.type == "comment":
             before = before.prev_sibling
         signature_end = before.end_point.row if before else node.start_point.row
-        return Definition(self._name(node), lines, range(lines.start, signature_end + 1))
+        return Definition(self._name(node), lines, range(lines.start, signature_end + 1), node)
 
     def _name(self, node: "Node") -> str:
         part: Node | None = node
@@ -167,7 +168,7 @@ def _lines(node: "Node") -> range:
     return range(start.row, end.row + (end.column > 0 or end.row == start.row))
 
 
-def holds(outer: range, inner: range) -> bool:
+def _holds(outer: range, inner: range) -> bool:
     return outer.start <= inner.start and inner.stop <= outer.stop
 
 

@@ -72,8 +72,9 @@ async def test_auto_routes_by_the_question(question, code, style):
 
 @pytest.mark.parametrize("style", ["draft", "chaining", "symbolism", "lexicon", "full"])
 @pytest.mark.parametrize(("question", "code"), [(SUM, None), ("Is it a secret?", CODE)])
-async def test_each_style_has_sound_examples_and_only_they_may_be_kept(style, question, code):
-    tools = replying("a\n#### b")
+@pytest.mark.parametrize("abilities", [{}, LOCAL])
+async def test_only_a_styles_sound_examples_may_be_kept(style, question, code, abilities):
+    tools = replying("a\n#### b", **abilities)
     await reason(Question(question, code, style), tools)
     [request] = tools.model.requests
     assert request.shared_is_public
@@ -182,6 +183,17 @@ async def test_a_follow_up_repeats_the_conversation_exactly():
     assert second.answer == "5"
 
 
+@pytest.mark.parametrize(
+    ("follow_up", "style"), [("And for 4?", "symbolism"), ("Why?", "chaining"), ("Go on.", "draft")]
+)
+async def test_a_follow_up_is_routed_afresh_on_the_same_examples(follow_up, style):
+    tools = replying("3+2=5\n#### 5", "- a\nAnswer: b", **LOCAL)
+    first = await reason(Question("What is grow(3)?", CODE), tools)
+    assert (await reason(Question(follow_up, thread=first.thread), tools)).style == style
+    before, after = (request.messages for request in tools.model.requests)
+    assert after[: len(before)] == before
+
+
 async def test_a_follow_up_may_ask_for_the_full_explanation():
     tools = replying("a\n#### b", "c\n#### d")
     first = await reason(Question("What is this for?", CODE), tools)
@@ -258,6 +270,17 @@ async def test_debaters_see_each_other_and_stop_when_they_agree():
     assert "two break" in last_turn(tools, 3)
     assert "none" not in last_turn(tools, 3)
     assert "3 of 3 sketches agree after debate" in answer.text
+
+
+@pytest.mark.parametrize("depth", ["refine", "debate", "graph"])
+async def test_a_failure_after_the_sketches_keeps_the_best_of_them(depth):
+    def script(request):
+        if request.messages[-1].content != SUM:
+            raise ModelError("down")
+        return f"step\n#### {41 if request.seed == 1 else 40}"
+
+    answer = await reason(Question(SUM, depth=depth), scripted_tools(script))
+    assert (answer.answer, answer.problems) == ("40", ["down"])
 
 
 async def test_the_graph_drops_code_that_does_not_parse_then_combines_and_refines():
