@@ -18,6 +18,8 @@ class Usage:
     seconds: float = 0.0
 
     def __str__(self) -> str:
+        if not self.calls:
+            return f"No model calls, {self.seconds:.1f} s"
         calls = "1 call" if self.calls == 1 else f"{self.calls} calls"
         tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
         return f"{calls}, {tokens}, {self.seconds:.1f} s"

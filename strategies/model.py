@@ -49,6 +49,8 @@ class Request:
     """GBNF for the text after the prefill. Ignored without `Abilities.grammar`."""
     prefill: str = ""
     """The reply's start, which `Reply.text` leaves out. Ignored without `Abilities.prefill`."""
+    avoid_repeats: bool = False
+    """Discourages the loops that small models fall into, where the engine can."""
     probabilities: bool = False
     """Asks for `Reply.probabilities`. Ignored without `Abilities.probabilities`."""
 

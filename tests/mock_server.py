@@ -5,6 +5,7 @@ import re
 import select
 import socket
 import threading
+import time
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -140,10 +141,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("transfer-encoding", "chunked")
         self.end_headers()
         if say.pace or say.gate:
-            for delta in deltas:
+            began = time.monotonic()
+            for count, delta in enumerate(deltas, start=1):
                 self._chunk(start + delta)
                 start = ""
-                self._pause(say.pace)
+                self._pause(max(0, began + count * say.pace - time.monotonic()))
                 while say.gate and not say.gate.is_set():
                     self._pause(0.01)
             deltas = []

@@ -150,6 +150,7 @@ class Dispatcher:
         return _Asked(ask, given.question, _origin(buffer, given.range))
 
     async def _reason(self, given: arguments.Reason, asked: _Asked, run: Run) -> str:
+        run.question = asked.question
         options = given.model_copy(update={"question": asked.question})
         result = self._last = run.result = await asked.ask(self._caller(run), options)
         self._asked[run.id] = replace(asked, answer=result.outcome)

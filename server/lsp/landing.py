@@ -1,5 +1,6 @@
 """Puts a result into the editor as one edit, or into a new buffer if it has no place left."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -55,14 +56,12 @@ async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bo
     """Gives the new buffer's name. Nothing is written to disk."""
     path, uri = _unused_name(editor, folder, stem)
     editor.unplaced = text
-    window = editor.server.client_capabilities.window
-    if window and window.show_document and window.show_document.support:
-        with suppress(JsonRpcException):
-            shown = await editor.server.window_show_document_async(
-                types.ShowDocumentParams(uri, take_focus=focus)
-            )
-            if shown.success:
-                await editor.wait_until(lambda: editor.buffer(uri), _SECONDS_FOR_AN_ECHO)
+    # Whatever the capabilities say: Helix can do this but does not advertise it.
+    with suppress(JsonRpcException, TimeoutError):
+        params = types.ShowDocumentParams(uri, take_focus=focus)
+        shown = editor.server.window_show_document_async(params)
+        if (await asyncio.wait_for(shown, _SECONDS_OF_RETRIES)).success:
+            await editor.wait_until(lambda: editor.buffer(uri), _SECONDS_FOR_AN_ECHO)
     start = types.Position(0, 0)
     for _ in range(5):
         buffer = editor.buffer(uri)

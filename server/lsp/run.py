@@ -35,6 +35,7 @@ class Run:
         self.state = "running"
         self.message = "Starting"
         self.result: Result[Outcome] | None = None
+        self.question: str | None = None
         self._editor = editor
         self._command = command
         self._origin = origin
@@ -65,7 +66,7 @@ class Run:
         self._changed.set()
 
     async def allow_download(self, question: str) -> bool:
-        self.status("Waiting for leave to download")
+        self.status("Waiting for permission to download")
         yes, no = types.MessageActionItem("Download"), types.MessageActionItem("Not now")
         params = types.ShowMessageRequestParams(types.MessageType.Info, question, [yes, no])
         with suppress(JsonRpcException):
@@ -135,6 +136,8 @@ class Run:
             **self._model,
             "preview": self.result.outcome.text if self.result else self._render(),
         }
+        if self.question:
+            state["question"] = self.question
         if self._origin:
             then, line = self._origin
             if (now := self._editor.buffer(then.uri)) and now is not self._followed:

@@ -35,7 +35,7 @@ class Comment:
     closer: str = ""
 
     def holds(self, line: str) -> bool:
-        return line.lstrip().startswith(self.opener)
+        return line.lstrip().startswith(self.opener) and line.strip() != "*/"
 
     def uncomment(self, line: str) -> str:
         if not self.opener:

@@ -37,6 +37,7 @@ _ONE_VOICE = (
     r"(?:write|draft|compose|create|craft|pen|tell)\b.{0,45}?"
     r"\b(?:e-?mail|letter|poem|haiku|song|story|joke|speech|toast|dialogue|script|message|review"
     r"|apology|invitation|announcement|blog post|essay)\b"
+    r"|\b(?:pretend|role-?play|in character|in the (?:voice|style) of|you (?:are|were) an?)\b"
 )
 _WHOLE = re.compile("|".join((_CODE, _MATHS, _IN_ORDER, _SHORT, _ONE_VOICE)), re.IGNORECASE)
 _MANY_SIDED = re.compile(
@@ -49,11 +50,12 @@ _MANY_SIDED = re.compile(
     re.IGNORECASE,
 )
 _ASKS = re.compile(r"[?？؟]|^(?:what|which|is|are|do|does|can|say|name|give|tell)\b", re.IGNORECASE)
+_LONGEST_TOPIC = 20
 
 
 def choose_route(request: str) -> Literal["skeleton", "direct"]:
     request = " ".join(request[:2000].split())
     if _WHOLE.search(request):
         return "direct"
-    is_bare_topic = not _ASKS.search(request)
+    is_bare_topic = len(request.split()) <= _LONGEST_TOPIC and not _ASKS.search(request)
     return "skeleton" if is_bare_topic or _MANY_SIDED.search(request) else "direct"

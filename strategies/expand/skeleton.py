@@ -1,4 +1,4 @@
-"""The skeleton: its grammar, reading it from a reply, and judging it."""
+"""The skeleton: reading it from a reply, and judging it."""
 
 import re
 from collections.abc import Sequence
@@ -7,14 +7,6 @@ from thoughtls.strategies.expand.blocks import read_blocks
 from thoughtls.strategies.expand.cleaning import unwrapped
 
 _LONGEST_TITLE = 14
-
-
-def grammar(fewest: int, most: int) -> str:
-    """Small models ignore a word limit, and a long skeleton is time when only one slot works."""
-    return (
-        f'root ::= point ("\\n" point){{{fewest - 1},{most - 1}}}\n'
-        'point ::= "- " [^ \\n*#a-z0-9[-] [^ \\n:*]* (" " [^ \\n:*(-]+){0,6}'
-    )
 
 
 def read_titles(reply: str, most: int, fewest: int = 2) -> list[str]:

@@ -12,7 +12,7 @@ import pytest
 
 from tests.waiting import eventually
 
-PROGRAMS = Path(__file__).parents[2] / ".tools/servers/bin"
+TOOLS = Path(__file__).parents[2] / ".tools"
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def ollama(model, folder):
     env = {"OLLAMA_HOST": f"127.0.0.1:{port}", "HOME": str(folder), "OLLAMA_NO_CLOUD": "1"}
     with _serving(["ollama", "serve"], env, port, "/api/version") as url:
         (folder / "Modelfile").write_text(f"FROM {model}\n")
-        create = [PROGRAMS / "ollama", "create", "tried", "-f", folder / "Modelfile"]
+        create = [TOOLS / "ollama/bin/ollama", "create", "tried", "-f", folder / "Modelfile"]
         subprocess.run(create, env=os.environ | env, check=True, capture_output=True)
         yield {"provider": "ollama", "base_url": url, "model": "tried"}
 
@@ -37,7 +37,7 @@ def llama_cpp(model):
 
 @contextmanager
 def _serving(command, env, port, page):
-    program, url = PROGRAMS / command[0], f"http://127.0.0.1:{port}"
+    program, url = TOOLS / command[0] / "bin" / command[0], f"http://127.0.0.1:{port}"
     if not program.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{command[0]} is not installed")
 

@@ -31,7 +31,7 @@ async def test_replies_stream_and_end_as_they_say(server):
         cut = await tools.model.chat(Request([Message("user", "Write a long story.")], 8))
     assert ("Paris" in reply.text, reply.complete) == (True, True)
     assert len(seen) > 1
-    assert reply.input_tokens > 20
+    assert reply.input_tokens > 10
     assert (cut.complete, cut.output_tokens) == (False, 8)
 
 

@@ -84,7 +84,10 @@ class Embedded:
                     size = await engine.count_tokens(prompt)
                     engine = await self._with_room(engine, size, request.max_tokens)
                     slot = engine.take_slot(prompt)
-                    if prefix.messages:
+                    if request.shared == len(request.messages):
+                        text = prompt.removesuffix(request.prefill)
+                        await self._prefixes.load(engine, slot, prefix, text)
+                    elif prefix.messages:
                         other = await engine.render([*prefix.messages, Message("user", "\x01")])
                         await self._prefixes.load(
                             engine, slot, prefix, commonprefix([prompt, other])
@@ -158,6 +161,7 @@ async def _generate(
         "temperature": request.temperature,
         "seed": -1 if request.seed is None else request.seed,
         "stop": list(request.stop),
+        "repeat_penalty": 1.1 if request.avoid_repeats else 1.0,
         "n_probs": 20 if request.probabilities else 0,
     }
     await engine.complete(

@@ -1,0 +1,34 @@
+"""The shapes that a small model is held to. It ignores them when they are only asked for.
+
+They forbid little: a model that may not write what it wants to finds a stranger way to.
+"""
+
+_CAPITAL = r"capital ::= [A-Z\u00C0-\u00DE\u0100-\u1FFF\u3041-\uD7AF¿¡]"
+
+
+def skeleton(fewest: int, most: int) -> str:
+    return rf"""
+root ::= point ("\n" point){{{fewest - 1},{most - 1}}}
+point ::= "- " capital [^\n:*(]*
+{_CAPITAL}
+"""
+
+
+def section(paragraphs: int) -> str:
+    """A paragraph ends like a sentence, unless it leads into a list or code."""
+    return rf"""
+root ::= paragraph ("\n\n" paragraph){{0,{paragraphs - 1}}}
+paragraph ::= capital [^\n]* ([.!?。؟।] | ":\n" "\n"? (list | code))
+list ::= item ("\n" "\n"? item)*
+item ::= ([-*] | [1-9] ".") " " [^\n]* [^\n: ]
+code ::= "```" [a-ln-z] [a-z]* "\n" (([^`\n] [^\n]*)? "\n")+ "```"
+{_CAPITAL}
+"""
+
+
+def checklist(most: int) -> str:
+    return rf"""
+root ::= item ("\n" item){{1,{most - 1}}}
+item ::= "- " capital [^\n:*]+
+{_CAPITAL}
+"""
