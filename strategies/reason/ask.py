@@ -13,15 +13,9 @@ from thoughtls.strategies.reason.depths import Verdict, plan_for
 from thoughtls.strategies.reason.options import Depth, Style
 from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.render import escaped, render
-from thoughtls.strategies.reason.router import (
-    asks_for_code,
-    is_word_problem,
-    own_words,
-    reroute,
-    route,
-)
+from thoughtls.strategies.reason.router import is_word_problem, own_words, reroute, route, wanted_by
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher
-from thoughtls.strategies.reason.styles import Manner, manner_of
+from thoughtls.strategies.reason.styles import Manner, example_in, manner_of
 from thoughtls.strategies.tools import Outcome, Tools
 
 
@@ -87,13 +81,14 @@ def _with_question(question: Question, tools: Tools) -> Thread:
     thread = (
         _continued(question, question.thread, tools) if question.thread else _new(question, tools)
     )
-    manner = replace(thread.manner, may_suggest_code=asks_for_code(text))
+    manner = replace(thread.manner, wanted=wanted_by(text))
 
     parts = [text]
     if question.thread and question.thread.manner.style == "symbolism" != manner.style:
         parts.append(tools.prompt("reason/in-words"))
-    if (language := language_of(own_words(text))) not in (None, "English"):
+    if (language := language_of(own_words(text)) or "English") != "English":
         parts.append(tools.prompt("reason/language", language=language))
+        thread = replace(thread, turns=thread.turns or example_in(language, manner, tools))
     messages = [*manner.examples, *thread.turns, Message("user", "\n".join(parts))]
     size = estimate_prompt_tokens(messages) + manner.reply_tokens
     if size > abilities.context_tokens:

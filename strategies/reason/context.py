@@ -126,7 +126,12 @@ def gather(code: Code, question: str, room: int, abilities: Abilities) -> Contex
 
     if len(focus.lines) < len(lines) and (parsed := outline()):
         allowance = _EXTRA_TOKENS_WHEN_SLOW if abilities.compute_bound else _EXTRA_TOKENS
-        _add_definitions(context, _used(parsed, focus.lines, question), lines, min(room, allowance))
+        _add_definitions(
+            context,
+            _used(parsed, focus.lines, question, not abilities.compute_bound),
+            lines,
+            min(room, allowance),
+        )
     return context
 
 
@@ -158,8 +163,8 @@ def _focus(code: Code, lines: list[str], outline: Callable[[], Outline | None]) 
     return Excerpt("", range(row, row + selected.count("\n") + 1), indent + selected)
 
 
-def _used(outline: Outline, focus: range, question: str) -> Iterator[Definition]:
-    """Most needed first: what the question and the code name, then what those name in turn."""
+def _used(outline: Outline, focus: range, question: str, in_turn: bool) -> Iterator[Definition]:
+    """Most needed first: what the question and the code name, then what those name `in_turn`."""
     by_name = defaultdict(list)
     for definition in outline.visible_from(focus):
         if not overlap(definition.lines, focus):
@@ -169,7 +174,7 @@ def _used(outline: Outline, focus: range, question: str) -> Iterator[Definition]
     names = [*re.findall(r"\w+", question), *outline.names_in(focus)]
     direct = [definition for name in names for definition in by_name.pop(name, ())]
     yield from direct
-    for definition in direct:
+    for definition in direct if in_turn else ():
         for name in outline.names_in(definition.lines, definition.node):
             yield from by_name.pop(name, ())
 

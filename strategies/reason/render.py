@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from urllib.parse import quote
 
 from thoughtls.strategies.markup import defuse
@@ -17,7 +18,6 @@ _CODE = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]+`|\[[^\[\]\n]*\]\([^()\n]*\))", r
 _VALUE = re.compile(r"[\[{(].*[\]})]|b?(['\"]).*\1|(?=\S*[_*<\\])[^\s`]+")
 # What Markdown would take for emphasis or a tag, as in `2*3*4`, `__init__` and `List<T>`.
 _MARKUP = re.compile(r"(?<=[\w)\]])\*(?=[\w(])|(?<!\w)__(?=\w+__)|<(?=[a-zA-Z/])")
-_SHORTEST_QUOTE = 5
 _MOST_NAMED = 8
 
 
@@ -26,7 +26,7 @@ def render(reading: Reading, context: Context | None, notes: Sequence[str] = ())
     link = quote(context.link, safe="%/:?=&@+,;~") if context else ""
     steps = [
         f"\n{step}\n" if step.lstrip().startswith("```") else f"- {_shown(step, sent, link)}"
-        for step in reading.steps
+        for step, _ in groupby(reading.steps)
     ]
     footer = [*notes, *(_what_was_sent(context, link) if context else ())]
     parts = [
@@ -68,8 +68,9 @@ def _shown(text: str, sent: dict[int, str], link: str) -> str:
 
 
 def _line_of(span: str, sent: dict[int, str]) -> int | None:
+    """The only line that holds a quotation. A bare name is no quotation."""
     quoted = span.strip("`")
-    if len(quoted) < _SHORTEST_QUOTE or "\n" in quoted:
+    if not re.search(r"\w.*[^\w.]|[^\w.].*\w", quoted) or "\n" in quoted:
         return None
     pattern = re.compile(rf"(?<!\w){re.escape(quoted)}(?!\w)")
     numbers = [number for number, line in sent.items() if pattern.search(line)]

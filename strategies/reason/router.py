@@ -5,8 +5,11 @@ Cues are regular expressions that match at a word's start, in English, German, I
 
 import re
 from functools import cache
+from typing import Literal
 
 from thoughtls.strategies.reason.options import Style
+
+Wanted = Literal["statement", "yes or no", "advice", "code"]
 
 _NUMBER = (
     r"\d+|(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|half|twice|dozen)\b"
@@ -48,11 +51,14 @@ _CAUSES = (
     r"|warum|wieso|weshalb|woher|ursache|was passiert|perch[eé]|da dove|causa|cosa succede"
     r"|왜|이유|원인|어디서|어디에서"
 )
-_CHANGES = (
-    r"fix|(?:re)?write|convert|port\b|turn\b|add\b|make\b|refactor|simplif|improve|implement"
-    r"|example|show\b|how (?:do|can|should|would) (?:i|we)|beheb|schreib|beispiel|corregg|scriv"
-    r"|esempio|수정|고치|작성|예시|예제"
-)
+_WANTS: dict[Wanted, str] = {
+    "code": r"^(?:please |(?:can|could) you )?"
+    r"(?:(?:re)?write|convert|port|turn|refactor|implement)\b",
+    "advice": r"fix|(?:re)?write|add\b|make\b|simplif|improve|example|show\b"
+    r"|how (?:do|can|should|would) (?:i|we)|beheb|schreib|beispiel|corregg|scriv|esempio"
+    r"|수정|고치|작성|예시|예제",
+    "yes or no": r"^(?:is|are|does|can|could|will|should) (?!you\b)(?!.*\bor\b)[^?]*\??$",
+}
 # In order of precedence: a field's own terms say more than a "why", and that more than a value.
 _DECISIVE: dict[Style, str] = {
     "lexicon": f"{_CONCURRENCY}|{_SECURITY}|{_PROTOCOLS}",
@@ -98,8 +104,9 @@ def reroute(follow_up: str, style: Style) -> Style:
     return "draft" if style == "symbolism" and not changes_a_value else style
 
 
-def asks_for_code(question: str) -> bool:
-    return bool(_pattern(_CHANGES).search(own_words(question)))
+def wanted_by(question: str) -> Wanted:
+    text = own_words(question)
+    return next((kind for kind, cues in _WANTS.items() if _pattern(cues).search(text)), "statement")
 
 
 def is_word_problem(question: str) -> bool:

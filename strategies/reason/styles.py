@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from thoughtls.strategies.model import Message
 from thoughtls.strategies.reason.options import Style
+from thoughtls.strategies.reason.router import Wanted
 from thoughtls.strategies.tools import Tools
 
 _TURN = re.compile(r"^=== (?:question|reply) *$", re.MULTILINE)
@@ -16,8 +17,15 @@ rest ::= [^\n]* "\n"
 answer ::= [^ \n] [^\n]*
 code ::= "\n```" [a-z]* "\n" (([^`\n] [^\n]*)? "\n"){1,20} "```"
 """
-_MOST_STEPS = {"symbolism-brief": 1, "symbolism-sums": 5, "chaining": 2}
-_USUAL_STEPS = 3
+_ANSWERS: dict[Wanted, str] = {
+    "statement": "answer",
+    "yes or no": '("Yes" | "No") ", " answer',
+    "advice": "answer code?",
+    "code": "answer code",
+}
+_MOST_STEPS = {"symbolism-brief": 1, "symbolism-sums": 5}
+_USUAL_STEPS = 2
+_EXAMPLE_LANGUAGES = ("German", "Italian", "Korean")
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Manner:
     reply_tokens: int
     is_guided: bool
     """Whether the model is small and local, so that it needs and allows a firm hand."""
-    may_suggest_code: bool = False
+    wanted: Wanted = "statement"
 
     @property
     def leaves_results_to_calculator(self) -> bool:
@@ -54,8 +62,8 @@ class Manner:
         first = "rest" if begun else "" if finished else step
         left = max(0, _MOST_STEPS.get(self.prompt, _USUAL_STEPS) - len(finished) - bool(first))
         steps = first + f" ({step}" * left + ")?" * left
-        code = "code?" if self.may_suggest_code else ""
-        return f'root ::= {steps} "{self.marker} " answer {code}{_RULES}'
+        answer = "answer" if self.style == "symbolism" else _ANSWERS[self.wanted]
+        return f'root ::= {steps} "{self.marker} " {answer}{_RULES}'
 
 
 def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:
@@ -67,8 +75,18 @@ def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:
     elif style == "symbolism" and is_guided:
         # A small model traces code no better in many steps than in one.
         prompt += "-brief"
-    system, *turns = map(str.strip, _TURN.split(tools.prompt(f"reason/{prompt}")))
-    examples = [Message("assistant" if n % 2 else "user", turn) for n, turn in enumerate(turns)]
     reply_tokens = (600 if style == "full" else 300) * (1 if is_guided else 4)
     reply_tokens = min(reply_tokens, abilities.context_tokens // 4)
-    return Manner(style, prompt, (Message("system", system), *examples), reply_tokens, is_guided)
+    return Manner(style, prompt, _conversation(prompt, tools), reply_tokens, is_guided)
+
+
+def example_in(language: str, manner: Manner, tools: Tools) -> tuple[Message, ...]:
+    """A small model falls back into the language of its examples, whatever it is told."""
+    needed = manner.is_guided and manner.marker != "####" and language in _EXAMPLE_LANGUAGES
+    return _conversation(f"example-{language.lower()}", tools) if needed else ()
+
+
+def _conversation(prompt: str, tools: Tools) -> tuple[Message, ...]:
+    system, *turns = map(str.strip, _TURN.split(tools.prompt(f"reason/{prompt}")))
+    examples = [Message("assistant" if n % 2 else "user", turn) for n, turn in enumerate(turns)]
+    return (Message("system", system), *examples) if system else tuple(examples)

@@ -98,6 +98,35 @@ async def test_the_model_is_told_the_language_of_the_question(question, language
     assert language in last_turn(tools)
 
 
+async def test_a_small_model_also_gets_an_example_in_that_language():
+    tools = replying("- a\nAnswer: b", **LOCAL)
+    await reason(Question("Was macht diese Funktion?", CODE), tools)
+    assert "größte Zahl" in tools.model.requests[0].messages[-2].content
+
+
+@pytest.mark.parametrize(
+    ("question", "ending"),
+    [
+        ("What is this for?", '"Answer: " answer'),
+        ("Is it pure?", '("Yes" | "No") ", " answer'),
+        ("Is it pure or not?", '"Answer: " answer'),
+        ("Can you explain it?", '"Answer: " answer'),
+        ("How do I fix it?", "answer code?"),
+        ("Rewrite it as a lambda.", "answer code"),
+    ],
+)
+async def test_a_small_model_is_held_to_the_kind_of_answer_asked_for(question, ending):
+    tools = replying("- a\nAnswer: b", **LOCAL)
+    await reason(Question(question, CODE), tools)
+    assert tools.model.requests[0].grammar.split("\n")[0].endswith(ending)
+
+
+async def test_a_model_on_a_server_is_held_to_no_grammar():
+    tools = replying("a\n#### b", grammar=True)
+    await reason(Question(SUM), tools)
+    assert tools.model.requests[0].grammar is None
+
+
 async def test_an_argument_does_not_set_the_language():
     tools = replying("a\n#### b")
     await reason(Question("Give grow('der die das und').", CODE), tools)
