@@ -22,6 +22,7 @@ end
 vim.api.nvim_create_autocmd("User", {
   pattern = "ThoughtRun",
   callback = function(event)
+    _G.changed_at = vim.uv.hrtime()
     if event.data.state ~= "running" then table.insert(runs, event.data) end
   end,
 })
@@ -35,12 +36,13 @@ def start_neovim(folder, variables, init=INIT):
     work.mkdir(exist_ok=True)
     (folder / "init.lua").write_text(init)
     env = environment(folder, {"PLUGIN": str(PLUGIN), **variables})
-    socket = folder / "nvim.sock"
+    socket, listening = folder / "nvim.sock", folder / "listening"
     options = ["--headless", "--listen", socket, "-i", "NONE", "-n", "-u", folder / "init.lua"]
+    options += ["--cmd", "call writefile([], '../listening')"]
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     with psutil.Popen([require("nvim"), *options], cwd=work, env=env, **quiet) as process:
         try:
-            eventually(socket.exists)
+            eventually(listening.exists)
             with pynvim.attach("socket", path=str(socket)) as api:
                 api.ui_attach(140, 40, ext_linegrid=True)
                 yield Neovim(api, work, process)

@@ -80,6 +80,17 @@ def test_hover_and_definition_lead_to_a_clause_s_source(nvim, sources):
     assert "intranet" in nvim.api.current.line
 
 
+def test_a_code_action_restores_a_folded_clause(nvim):
+    nvim.open("a.md", "# Terms\n\nThe secret is kept for two (2) years.\n")
+    nvim.open("b.md", "# Terms\n\nThe secret is kept for 24 months.\n")
+    nvim.keys(":Thought merge a.md b.md<CR>")
+    nvim.ending()
+    assert "24 months" not in nvim.text(nvim.focus_right())
+    nvim.keys("/secret<CR>gra")
+    nvim.choose("Restore")
+    eventually(lambda: "two (2) years" in nvim.text() and "24 months" in nvim.text())
+
+
 def test_prefer_settles_conflicts_and_a_report_opens(nvim):
     for name, text in (("ours.md", OURS), ("their terms.md", THEIRS)):
         (nvim.work / name).write_text(text)

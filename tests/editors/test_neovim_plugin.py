@@ -11,6 +11,8 @@ from tests.editors.scenes import CODE, DRAFTED, OUTLINE, answer, sections
 
 pytestmark = pytest.mark.editor
 
+SMALL_MODEL = {"THOUGHT_LS_MODEL": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+
 
 def test_start_up_loads_no_module(nvim):
     assert nvim.api.funcs.exists(":Thought") == 2
@@ -58,6 +60,13 @@ def test_a_missing_server_gives_one_message(nvim):
     [message] = eventually(nvim.notices)
     assert "pipx install ." in message
     assert "pipx install ." in nvim.health()
+
+
+def test_a_missing_server_is_not_reported_for_every_file(nvim):
+    nvim.api.vars["thought"] = {"cmd": "no-such-thought-ls", "filetypes": ["markdown"]}
+    for name in ("a.md", "b.md"):
+        nvim.open(name, OUTLINE)
+    assert len(nvim.notices()) == 1
 
 
 def test_a_crashed_server_restarts(nvim, script):
@@ -152,9 +161,18 @@ def test_the_documented_vim_pack_line_works(tmp_path, mock):
 
 
 @pytest.mark.model
+def test_a_download_waits_for_consent(tmp_path):
+    cache = tmp_path / "cache"
+    with start_neovim(tmp_path, SMALL_MODEL | {"THOUGHT_LS_CACHE_DIR": str(cache)}) as nvim:
+        nvim.keys(":Thought expand rivers<CR>")
+        nvim.choose("Not now")
+        nvim.ending("failed")
+        assert (nvim.text(), list(cache.rglob("*.gguf"))) == ("\n", [])
+
+
+@pytest.mark.model
 def test_all_three_commands_on_a_real_model(tmp_path):
-    variables = {"THOUGHT_LS_MODEL": "HuggingFaceTB/SmolLM2-135M-Instruct"}
-    with start_neovim(tmp_path, variables) as nvim:
+    with start_neovim(tmp_path, SMALL_MODEL) as nvim:
         subprocess.run([SERVER, "doctor"], env=nvim.process.environ(), check=True)
         nvim.open("a.md", "# Tea\n\n## Boiling the water\n\n## Steeping the leaves\n")
         nvim.keys(":Thought expand --length=brief<CR>")

@@ -26,12 +26,12 @@ def test_an_answer_streams_beside_the_code_and_can_be_followed_and_copied(nvim, 
     gate.set()
     nvim.ending()
     assert (nvim.api.current.buffer, nvim.text()) == (code, CODE)
-    assert nvim.panel_text().startswith("**It divides by zero.**\n")
+    assert "**It divides by zero.**\n\n- Empty list" in nvim.panel_text()
     assert "file://" not in nvim.panel_text()
 
     shown = nvim.text(nvim.focus_right())
     nvim.keys('"aY/line 3<CR><CR>')
-    assert nvim.api.funcs.getreg("a").strip() == shown.strip()
+    assert nvim.api.funcs.getreg("a").strip() == shown[shown.index("**It") :].strip()
     assert (nvim.api.current.buffer, nvim.api.current.window.cursor[0]) == (code, 3)
     nvim.keys("<C-w>bq")
     assert nvim.panels() == []
@@ -58,7 +58,7 @@ def test_the_selection_is_exact(nvim, code, wiretap, keys, selected):
     assert CODE.split("\n")[1].encode()[start["character"] : end["character"]].decode() == selected
 
 
-def test_other_tools_diagnostics_reach_the_model(nvim, code, mock, wiretap):
+def test_other_tools_diagnostics_reach_the_model(nvim, code, mock):
     nvim.lua(LINT)
     nvim.keys(":Thought reason --style=chaining --depth=vote Why?<CR>")
     assert nvim.ending()["result"]["style"] == "chaining"
@@ -88,6 +88,15 @@ def test_follow_up_and_explain_in_full_outlive_the_buffer(nvim, code, mock):
     assert nvim.ending()["result"]["style"] == "full"
     assert len(nvim.panels()) == 1
     assert nvim.api.vvars["errmsg"] == ""
+
+
+def test_an_answer_stays_open_through_a_draft(nvim, code):
+    nvim.keys(":Thought reason Why?<CR>")
+    nvim.ending()
+    nvim.keys(":enew<CR>:Thought expand --route=direct rivers<CR>")
+    nvim.ending()
+    assert len(nvim.panels()) == 1
+    assert "mean.py" in nvim.panel_text()
 
 
 def test_a_failure_is_shown_without_blocking_or_leaking_the_key(nvim, script, code):

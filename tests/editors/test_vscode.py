@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors.programs import Wiretap, eventually, servers_under
-from tests.editors.scenes import CODE, DRAFTED, OURS, OUTLINE, THEIRS, answer, sections
+from tests.editors.scenes import CODE, DRAFTED, OURS, OUTLINE, SECTIONS, THEIRS, answer, sections
 from tests.editors.vscode import start_vscode
 from tests.mock_server import MockServer, Raw
 from thoughtls.strategies.merge.marks import Version, write_conflict
@@ -55,7 +55,8 @@ def shared_editor(folder, wiretap, mock, other):
     }
     (folder / "work/.vscode").mkdir(parents=True)
     (folder / "work/.vscode/settings.json").write_text(json.dumps(workspace))
-    with start_vscode(folder, mock.env() | {"THOUGHT_LS_LOCAL_SERVERS": other.url}) as editor:
+    variables = mock.env() | {"THOUGHT_LS_LOCAL_SERVERS": other.url}
+    with start_vscode(folder, variables, wiretap.program) as editor:
         yield editor
 
 
@@ -174,10 +175,23 @@ def test_expand_options_and_source_documents(vscode, mock, wiretap):
     vscode.open("options.md", OUTLINE)
     vscode.run("Thought: Expand Outline with Options…")
     vscode.tick("Tick any", "Checklist", "Long", "Brief", "Polish", "Use notes.md")
+    vscode.press("Enter")
     eventually(lambda: "- [ ] " in wiretap.text("options.md"))
     [argument] = wiretap.arguments("outlineExpand")
     assert (argument["length"], argument["polish"]) == ("brief", True)
     assert "Operation Heron" in mock.calls[0].prompt
+
+
+def test_a_code_action_redoes_one_section(vscode, script, wiretap):
+    script.reply = sections
+    vscode.open("redo.md", OUTLINE)
+    vscode.run("Thought: Expand Outline")
+    eventually(lambda: wiretap.text("redo.md") == DRAFTED)
+    script.reply = lambda call: "Lock the main branch."
+    vscode.click_word("Monday", "redo.md")
+    vscode.choose_action("Redo")
+    redone = DRAFTED.replace("".join(SECTIONS["Freeze"]), "Lock the main branch.")
+    eventually(lambda: wiretap.text("redo.md") == redone)
 
 
 def test_an_answer_streams_beside_the_code_and_can_be_followed_and_copied(vscode, script, mock):
@@ -212,6 +226,7 @@ def test_a_selection_its_problems_and_options_reach_the_server(vscode, script, m
         vscode.press(key)
     vscode.menu("Thought", "Concise Reason with Options…")
     vscode.tick("Tick any", "Lexicon", "Vote")
+    vscode.press("Enter")
     vscode.answer("Your question", "What is wrong?")
     expect(vscode.button("Copy")).to_be_visible()
     [argument] = wiretap.arguments("conciseReason")
@@ -243,18 +258,19 @@ def test_two_untitled_documents_merge_into_a_third(vscode, wiretap):
     vscode.new(THEIRS)
     vscode.run("Thought: Merge Documents")
     vscode.tick("two or more", "Untitled-1", "Untitled-2")
+    vscode.press("Enter")
     merged = eventually(lambda: wiretap.text("untitled:.*merged"))
     assert all(part in merged for part in ("30 days", "60 days", "office 📦", "intranet"))
     expect(vscode.tab("merged")).to_have_class(re.compile("dirty"))
     assert list(vscode.work.glob("merged*")) == []
 
     expect(vscode.problems).to_have_count(1)
-    vscode.click_text("60 days", "merged")
+    vscode.click_word("Untitled-2", "merged")
     vscode.choose_action("Untitled-2")
     eventually(lambda: "30 days" not in wiretap.text("untitled:.*merged"))
     expect(vscode.problems).to_have_count(0)
 
-    vscode.click_text("intranet", "merged")
+    vscode.click_word("intranet", "merged")
     vscode.run("Show or Focus Hover")
     expect(vscode.page.locator(".monaco-hover:visible")).to_contain_text("Untitled-2")
     vscode.press("F12")
@@ -267,9 +283,12 @@ def test_merge_options_prefer_a_source_and_open_a_report(vscode, wiretap):
     vscode.open("theirs.md", THEIRS)
     vscode.run("Thought: Merge Documents with Options…")
     vscode.tick("two or more", "ours.md", "theirs.md")
+    vscode.press("Enter")
     vscode.tick("Tick any", "Prefer theirs.md", "Open a report")
+    vscode.press("Enter")
     eventually(lambda: "```mermaid" in wiretap.text("untitled:.*report"))
-    assert "\nInvoices are due within 60 days.\n" in wiretap.text(r"untitled:.*merged[-\d]*\.md")
+    merged = eventually(lambda: wiretap.text(r"untitled:.*merged[-\d]*\.md"))
+    assert "\nInvoices are due within 60 days.\n" in merged
 
 
 def test_a_crashed_server_restarts(vscode, script, wiretap):

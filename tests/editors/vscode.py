@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.editors.programs import ROOT, environment, eventually, require
+from tests.editors.programs import ROOT, SERVER, environment, eventually, require
 
 EXTENSION = ROOT / "editors/vscode"
 SETTINGS = {
@@ -35,7 +35,7 @@ expect.set_options(timeout=20_000)
 
 
 @contextmanager
-def start_vscode(folder, variables, settings=None, **page_options):
+def start_vscode(folder, variables, program=SERVER, settings=None, **page_options):
     """VS Code on `folder`/work, with nothing but this extension."""
     code_server, npm = require("code-server"), require("npm")
     browser = require("chromium", "chromium-browser", "google-chrome")
@@ -62,7 +62,7 @@ def start_vscode(folder, variables, settings=None, **page_options):
             page = playwright.chromium.launch(executable_path=browser).new_page(
                 permissions=["clipboard-read", "clipboard-write"], **page_options
             )
-            editor = VSCode(page, f"{url}?folder={quote(str(work))}", work, server.pid)
+            editor = VSCode(page, f"{url}?folder={quote(str(work))}", work, server.pid, program)
             editor.load()
             yield editor
         finally:
@@ -70,9 +70,9 @@ def start_vscode(folder, variables, settings=None, **page_options):
 
 
 class VSCode:
-    def __init__(self, page, url, work, pid):
+    def __init__(self, page, url, work, pid, program):
         self.page, self.url, self.work, self.pid = page, url, work, pid
-        self.revision = 0
+        self.program, self.revision = program, 0
         self.press, self.type = page.keyboard.press, page.keyboard.type
         self.box = page.locator(".quick-input-box input")
         self.status = page.locator(".statusbar-item[id^='thought-ls.']")
@@ -83,6 +83,7 @@ class VSCode:
         self.panel = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
 
     def load(self):
+        self._write_settings({})
         self.page.goto(self.url)
         expect(self.status).to_be_visible(timeout=90_000)
 
@@ -90,23 +91,28 @@ class VSCode:
         exact = self.page.locator(".label-name", has_text=re.compile(rf"^\s*{re.escape(label)}$"))
         return self.page.locator(".quick-input-list .monaco-list-row", has=exact).first
 
-    def run(self, title):
-        """Runs a command from the palette."""
+    def find_command(self, title):
         self.press("F1")
         self.box.fill(f">{title}")
-        self.row(title).click()
+        expect(self.row(title)).to_be_visible()
+        return self.row(title)
 
-    def answer(self, placeholder, text):
+    def run(self, title):
+        self.find_command(title).click()
+
+    def fill(self, placeholder, text):
         expect(self.box).to_have_attribute("placeholder", re.compile(placeholder))
         self.box.fill(text)
+
+    def answer(self, placeholder, text):
+        self.fill(placeholder, text)
         self.press("Enter")
 
     def tick(self, placeholder, *labels):
-        expect(self.box).to_have_attribute("placeholder", re.compile(placeholder))
         for label in labels:
-            self.box.fill(label)
+            self.fill(placeholder, label)
             self.row(label).click()
-        self.page.locator(".quick-input-action", has_text="OK").click()
+        self.box.focus()
 
     def open(self, name, text):
         (self.work / name).write_bytes(text.encode())
@@ -124,7 +130,8 @@ class VSCode:
         self.page.keyboard.insert_text(text)
 
     def wait_for_focus(self, name):
-        expect(self.page.locator(f".monaco-editor.focused[data-uri*='{name}']")).to_be_visible()
+        focused = f".monaco-editor.focused[data-uri*='{quote(name)}']"
+        expect(self.page.locator(focused)).to_be_visible()
 
     def tab(self, name):
         return self.tabs.filter(has_text=re.compile(name))
@@ -132,11 +139,11 @@ class VSCode:
     def button(self, name):
         return self.panel.get_by_role("button", name=name)
 
-    def click_text(self, text, name):
-        lines = self.page.locator(f".monaco-editor[data-uri*='{name}'] .view-line")
-        lines.filter(has_text=re.compile(text.replace(" ", r"\s"))).click(
-            position={"x": 40, "y": 5}
-        )
+    def lines(self, name):
+        return self.page.locator(f".monaco-editor[data-uri*='{name}'] .view-line")
+
+    def click_word(self, word, name):
+        self.lines(name).filter(has_text=word).click(position={"x": 40, "y": 5})
 
     def choose_action(self, label):
         self.press("Control+.")
@@ -150,22 +157,27 @@ class VSCode:
     @contextmanager
     def settings(self, values):
         """Sets these for the user, whose machine this is, until the block ends."""
-        self._write_settings(values)
-        yield
-        self._write_settings({})
+        expect(self.page).to_have_title(self._write_settings(values))
+        try:
+            yield
+        finally:
+            expect(self.page).to_have_title(self._write_settings({}))
 
     def _write_settings(self, values):
-        # VS Code reads the file some time later. A visible setting shows when it has.
+        """Gives the window's title once VS Code has read them."""
         self.revision += 1
         title = f"settings {self.revision}"
         file = self.work.parent / "user/Machine/settings.json"
-        file.write_text(json.dumps(values | {"window.title": title}))
-        expect(self.page).to_have_title(title)
+        file.parent.mkdir(exist_ok=True)
+        base = {"thought.path": str(self.program), "window.title": title}
+        file.write_text(json.dumps(base | values))
+        return title
 
     def close_all(self):
         self.press("Escape")
+        expect(self.tab("^(Draft|Merge)$")).to_have_count(0)
         while count := self.tabs.count():
             self.run("View: Revert and Close Editor")
-            expect(self.tabs).to_have_count(count - 1)
+            expect(self.tabs).not_to_have_count(count)
         if self.notifications.count():
             self.run("Notifications: Clear All Notifications")

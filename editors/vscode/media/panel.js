@@ -5,14 +5,14 @@ window.addEventListener("message", ({ data: run }) => {
   document.body.dataset.state = run.state;
   find("#model").textContent = run.model;
   find("#message").textContent = run.message;
+  find("#question").textContent = run.question;
   find("main").innerHTML = run.html;
 
   const running = run.state === "running";
-  const answered = !running && run.command === "reason" && run.html !== "";
   find("[data-action=cancel]").hidden = !running;
   find("[data-action=copy]").hidden = running || run.html === "";
-  find("[data-action=followUp]").hidden = !answered;
-  find("[data-action=explainInFull]").hidden = !answered;
+  find("[data-action=followUp]").hidden = !run.answered;
+  find("[data-action=explainInFull]").hidden = !run.answered;
 });
 
 document.addEventListener("click", (event) => {

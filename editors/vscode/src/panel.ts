@@ -37,11 +37,11 @@ export class Panel {
 
   draw(run: Run): void {
     this.run = run;
-    this.view.title = TITLES[run.command];
     const model = run.model && `${run.model} · ${whereTextGoes(run.local)}`;
-    const { command, state, message } = run;
+    const { state, message, question = "" } = run;
+    const answered = run.command === "reason" && run.result !== undefined;
     const html = markdown.render(run.preview);
-    void this.view.webview.postMessage({ command, state, message, model, html });
+    void this.view.webview.postMessage({ state, message, question, answered, model, html });
   }
 
   private async handle(message: PageMessage): Promise<void> {
@@ -76,6 +76,7 @@ function page(webview: vscode.Webview, media: vscode.Uri): string {
       content="default-src 'none'; style-src ${ours}; script-src ${ours}">
     <link rel="stylesheet" href="${file("panel.css")}">
     <header><div id="model"></div><div id="message" role="status"></div></header>
+    <p id="question"></p>
     <main></main>
     <footer>
       <button data-action="cancel" hidden>Cancel</button>

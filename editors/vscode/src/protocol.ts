@@ -9,7 +9,9 @@ export interface Run {
   model: string;
   local: boolean;
   uri?: string;
+  question?: string;
   preview: string;
+  result?: object;
 }
 
 export interface Model {

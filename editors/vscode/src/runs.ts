@@ -38,7 +38,7 @@ export class Runs implements vscode.Disposable {
     } else {
       this.running.set(run.id, run);
     }
-    if (ended && run.command === "reason" && run.preview) {
+    if (run.command === "reason" && run.result) {
       this.latestAnswer = run.id;
     }
     if (run.model) {
@@ -80,9 +80,11 @@ export class Runs implements vscode.Disposable {
     );
   }
 
-  /** Takes over a finished run's panel if there is one. */
+  /** Takes over the panel of this command's last run, if there is one. */
   private openPanel(run: Run): Panel {
-    const finished = [...this.panels].find((panel) => panel.run.state !== "running");
+    const finished = [...this.panels].find(
+      ({ run: shown }) => shown.command === run.command && shown.state !== "running",
+    );
     if (finished) {
       // Revealing it in the active column would cover the user's own document.
       const { active, viewColumn } = finished.view;

@@ -48,7 +48,7 @@ export class Server {
   }
 
   async sendSettings(): Promise<void> {
-    if (this.client) {
+    if (this.client?.needsStop()) {
       this.settings = await serverSettings(this.secrets);
       const params = { settings: { thought: this.settings } };
       await this.client.sendNotification(DidChangeConfigurationNotification.type, params);
@@ -84,6 +84,12 @@ export class Server {
 
   private middleware(): Middleware {
     return {
+      // Actions apply almost everywhere, which would put a light bulb on every line.
+      provideCodeActions: (document, range, context, token, next) =>
+        context.triggerKind === vscode.CodeActionTriggerKind.Invoke ||
+        context.diagnostics.length > 0
+          ? next(document, range, context, token)
+          : [],
       window: {
         // Beside the user's work and without focus, since they may be typing.
         showDocument: async ({ uri }) => {

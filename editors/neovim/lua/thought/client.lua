@@ -18,7 +18,7 @@ local waiting = {}
 ---@param params lsp.ShowDocumentParams
 ---@return lsp.ShowDocumentResult
 local function show_document(_, params)
-  local buf = vim.uri_to_bufnr(params.uri)
+  local buf = vim.fn.bufadd(vim.fn.fnamemodify(vim.uri_to_fname(params.uri), ":."))
   vim.bo[buf].buflisted = true
   panel.open_window(buf)
   return { success = M.attach(buf) }
@@ -54,11 +54,12 @@ local function on_exit(code, signal)
   end)
 end
 
+---@param notify fun(message: string, level: integer) Tells the user that there is no server
 ---@return vim.lsp.Client?
-local function start()
+local function start(notify)
   local problem = config.missing_program()
   if problem then
-    return vim.notify(problem, vim.log.levels.ERROR)
+    return notify(problem, vim.log.levels.ERROR)
   end
   local id = vim.lsp.start({
     name = "thought",
@@ -96,7 +97,7 @@ end
 ---@param buf integer
 ---@return boolean attached
 function M.attach(buf)
-  client = client or start()
+  client = client or start(vim.notify_once)
   if not client then
     return false
   end
@@ -121,7 +122,7 @@ end
 ---@param bufs integer[]
 ---@param action fun()
 function M.with(bufs, action)
-  client = client or start()
+  client = client or start(vim.notify)
   if not (client and vim.iter(bufs):all(M.attach)) then
     return
   elseif client.initialized then

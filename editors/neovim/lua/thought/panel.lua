@@ -4,7 +4,11 @@ local buffers = require("thought.buffers")
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("thought.panel")
-local ANSWER_KEYS = "<CR> go to line · a ask more · x explain in full · Y copy · q close"
+local ANSWER_KEYS = {
+  {},
+  { { "a ask more · x explain in full", "Comment" } },
+  { { "<CR> go to line · Y copy · q close", "Comment" } },
+}
 
 ---@class thought.Panel
 ---@field run thought.Run
@@ -33,7 +37,7 @@ end
 ---@param markdown string
 ---@return string[] lines, table[] links
 local function extract_links(markdown)
-  local lines, links = vim.split(markdown, "\r?\n"), {}
+  local lines, links = vim.split(vim.trim(markdown), "\r?\n"), {}
   for row, text in ipairs(lines) do
     local removed = 0
     lines[row] = text:gsub(
@@ -111,14 +115,15 @@ function M.open_window(buf)
   return vim.api.nvim_open_win(buf, false, { split = "right", win = -1 })
 end
 
----Takes over a finished run's window, or else stacks under a running one's.
+---Takes over the window of this command's last run, or else stacks under the other panels.
 ---@param buf integer
+---@param command string
 ---@return integer win
-local function place(buf)
+local function place(buf, command)
   local above
   for _, win in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
     local shown = panels[vim.api.nvim_win_get_buf(win)]
-    if shown and shown.run.state ~= "running" then
+    if shown and shown.run.command == command and shown.run.state ~= "running" then
       vim.api.nvim_win_set_buf(win, buf)
       return win
     end
@@ -133,7 +138,7 @@ function M.open(run)
   local buf = vim.api.nvim_create_buf(false, true)
   vim.api.nvim_buf_set_name(buf, ("thought://%d/%s"):format(buf, run.command))
   vim.bo[buf].bufhidden, vim.bo[buf].undolevels = "wipe", -1
-  local options = vim.wo[place(buf)][0]
+  local options = vim.wo[place(buf, run.command)][0]
   options.wrap, options.linebreak, options.breakindent = true, true, true
   options.number, options.relativenumber, options.spell, options.list = false, false, false, false
   options.signcolumn, options.colorcolumn, options.conceallevel = "no", "", 2
@@ -160,7 +165,8 @@ function M.draw(run)
     return false
   end
   local problem = went_wrong(run) and run.message .. "\n\n" or ""
-  local lines, links = extract_links(problem .. run.preview)
+  local question = run.question and "> " .. run.question:gsub("%s+", " ") .. "\n\n" or ""
+  local lines, links = extract_links(problem .. question .. run.preview)
   panels[buf].run, panels[buf].links = run, links
 
   vim.bo[buf].modifiable = true
@@ -176,7 +182,7 @@ function M.draw(run)
   if went_wrong(run) then
     mark(1, 0, { end_col = #lines[1], hl_group = "WarningMsg" })
   elseif run.command == "reason" and run.state == "done" then
-    mark(#lines, 0, { virt_lines = { {}, { { ANSWER_KEYS, "Comment" } } } })
+    mark(#lines, 0, { virt_lines = ANSWER_KEYS })
   end
 
   for _, win in ipairs(vim.fn.win_findbuf(buf)) do

@@ -11,7 +11,9 @@ local M = {}
 ---@field model string
 ---@field local boolean
 ---@field uri? string
+---@field question? string
 ---@field preview string
+---@field result? table
 
 ---@type table<string, thought.Run>
 local running = {}
@@ -32,7 +34,7 @@ function M.update(run)
   local is_new = not running[run.id]
   running[run.id] = run.state == "running" and run or nil
   M.latest = run
-  if run.command == "reason" and run.state ~= "running" and run.preview ~= "" then
+  if run.command == "reason" and run.result then
     M.latest_answer = run
   end
 

@@ -28,7 +28,8 @@ local REASON_OPTIONS = {
 ---@return string id The answer in the current window, or else the latest
 local function answer_id()
   local shown = panel.current()
-  local answer = shown and shown.command == "reason" and shown or runs.latest_answer
+  local answer = shown and shown.command == "reason" and shown.result and shown
+    or runs.latest_answer
   return answer and answer.id or error("There is no answer yet. Ask with :Thought reason.", 0)
 end
 
