@@ -62,7 +62,7 @@ def _debate(sketcher: Sketcher) -> Plan[Verdict]:
         others = panel[:place] + panel[place + 1 :]
         own = panel[min(place, len(panel) - 1)]
         note = sketcher.tools.prompt("reason/debate", others=_listed(others))
-        return await sketcher.sketch(after=exchange(own.text, note))
+        return await sketcher.sketch(after=exchange(own.text, note), in_parallel=True)
 
     def next_round(panel: Plan[list[Sketch]]) -> Plan[list[Sketch]]:
         responses = panel.generate(respond, DEBATERS, name="respond").aggregate(seat, name="panel")
@@ -118,7 +118,17 @@ def _is_valid(sketch: Sketch) -> bool:
 
 def _sketches(sketcher: Sketcher, more: Callable[[list[Sketch]], int]) -> Plan[Sketch]:
     """The first runs alone, so that the others find the question already read."""
-    return Plan.of(sketcher, name="question").generate(Sketcher.sketch, more=more, name="sketch")
+    wave = 1
+
+    def next_wave(sketches: list[Sketch]) -> int:
+        nonlocal wave
+        wave = more(sketches)
+        return wave
+
+    async def write(sketcher: Sketcher, number: int) -> Sketch:
+        return await sketcher.sketch(number, in_parallel=wave > 1)
+
+    return Plan.of(sketcher, name="question").generate(write, more=next_wave, name="sketch")
 
 
 async def _critique_and_revise(sketcher: Sketcher, verdict: Verdict) -> Verdict:

@@ -18,9 +18,10 @@ _ANSWER_WORD = (
 _LABEL = rf"[*_]*{_ANSWER_WORD}(?:[*_]* ?[:：](?:[*_]+(?=\s))?|[*_]*[ \t]*$)"
 # The first on its line, since a later one closes the answer or is part of it.
 _HASHES = re.compile(r"^(?:[^\n]*?[ \t.*])??(?P<mark>####)(?!#)", re.MULTILINE)
-_LABELLED = re.compile(
-    rf"^[ \t]*(?:#+ |[-*>] )?{_LABEL}|<answer>|\bthe (?:final )?answer is\b:?(?! not\b)",
-    re.IGNORECASE | re.MULTILINE,
+_LABELLED = re.compile(rf"^[ \t]*(?:#+ |[-*>] )?{_LABEL}|<answer>", re.IGNORECASE | re.MULTILINE)
+_STATED = re.compile(
+    r"\bthe (?:final )?answer is(?::|(?= [-$\d\[{('\"`*]| (?:yes|no|true|false|none)\b))",
+    re.IGNORECASE,
 )
 _BOXED = re.compile(r"(?:(?:\$\$?|\\[(\[])\s?)?\\boxed\s*\{")
 _HEADING = re.compile(
@@ -46,7 +47,8 @@ def read(reply: str) -> Reading:
         reply = whole["code"].strip()
     prose = _FENCE.sub(lambda block: "`" * len(block[0]), reply)
 
-    if marker := _last_hashes(prose) or _last(_BOXED, prose) or _last(_LABELLED, prose):
+    markers = filter(None, (_last_hashes(prose), _last(_BOXED, prose), _last(_LABELLED, prose)))
+    if marker := max(markers, key=lambda each: each.end(), default=_last(_STATED, prose)):
         before, after = reply[: marker.start(marker.lastgroup or 0)], reply[marker.end() :]
         answer, rest = _box(after) if marker.re is _BOXED else _first_statement(after)
         before = re.sub(r"(?im)[*_]{1,3}\Z|^(?:so|thus|therefore|hence),? *\Z", "", before)

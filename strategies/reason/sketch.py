@@ -45,17 +45,24 @@ class Sketcher:
     on_text: Callable[[object, str], None]
     """Receives something that tells the sketches apart, and that sketch's text so far."""
 
-    async def sketch(self, number: int = 0, after: Sequence[Message] = ()) -> Sketch:
+    async def sketch(
+        self, number: int = 0, after: Sequence[Message] = (), *, in_parallel: bool = False
+    ) -> Sketch:
         """Sketch 0 is the model's likeliest, and the others are samples."""
         request = replace(
-            self._request(after, "sketch", is_first=not (number or after)),
+            self._request(after, "sketch"),
             temperature=_TEMPERATURE if number else 0.0,
             seed=number or None,
+        )
+        # Parallel calls share the question too. A lone call finds it in the slot that read it.
+        shared = request.shared + len(self.turns)
+        opening = (
+            replace(request, shared=shared, shared_is_public=False) if in_parallel else request
         )
         identity, text = object(), ""
         corrected: list[Slip] = []
         while True:
-            reply = await self._continue(request, text, corrected, identity)
+            reply = await self._continue(request if text else opening, text, corrected, identity)
             text = reply.text
             if slip := self._slip_to_correct(text, corrected):
                 text = slip.corrected(text)
@@ -74,19 +81,18 @@ class Sketcher:
 
     async def remark(self, after: Sequence[Message], grammar: str) -> str:
         """A short reply that is no sketch."""
-        request = self._request(after, "critique", is_first=False)
+        request = self._request(after, "critique")
         request = replace(request, grammar=grammar if self.manner.is_guided else None)
         return (await self.tools.model.chat(request)).text.strip()
 
-    def _request(self, after: Sequence[Message], label: str, is_first: bool) -> Request:
-        # The first call finds the examples on disk. Later ones also share the user's turns.
+    def _request(self, after: Sequence[Message], label: str) -> Request:
         examples = self.manner.examples
         return Request(
             [*examples, *self.turns, *after],
             self.manner.reply_tokens,
             label=label,
-            shared=len(examples) + (0 if is_first else len(self.turns)),
-            shared_is_public=is_first,
+            shared=len(examples),
+            shared_is_public=True,
         )
 
     async def _continue(
@@ -103,7 +109,7 @@ class Sketcher:
             return written + new if prefills else _joined(written, new)
 
         def has_slipped(new: str) -> bool:
-            # Only the newest line is read again, once there is enough after a result to judge it.
+            # This runs for every token, so it looks at the newest lines first.
             lines = whole(new).rsplit("\n", 2)[-2:]
             if not any(self._slips("\n".join(lines))):
                 return False

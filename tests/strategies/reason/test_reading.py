@@ -51,6 +51,8 @@ def test_every_usual_marker_gives_the_same_reading(ending):
         ("#### Step 1\nadd\n#### Step 2\nmultiply\n\nAnswer: 42", "42"),
         ("```\nsix sevens\n#### 42\n```", "42"),
         ("42", "42"),
+        ("#### The loop\nruns six times\nAnswer: 42", "42"),
+        ("Answer: 42\nIf it is empty, the answer is 0.", "42"),
         ("\\boxed{{'a': {1}}}", "{'a': {1}}"),
         ("\\boxed{\\frac{1}{2}}", "1/2"),
         ("#### '####'", "'####'"),
@@ -71,6 +73,8 @@ def test_the_answer_is_found(reply, answer):
     [
         "",
         "6 * 7 = 42",
+        "I do not know what the answer is.",
+        "The answer is hard to tell.",
         "six sevens\n####",
         "<think>so #### 42",
         "\\boxed{42",

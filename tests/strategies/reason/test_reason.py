@@ -256,6 +256,13 @@ async def test_a_vote_stops_once_its_majority_is_certain(votes, winner, agreemen
     assert agreement in answer.text
 
 
+async def test_parallel_votes_share_the_question_in_private():
+    tools = replying(*["#### 40"] * 3)
+    await reason(Question(SUM, depth="vote"), tools)
+    for request in tools.model.requests[1:]:
+        assert (request.shared, request.shared_is_public) == (len(request.messages), False)
+
+
 async def test_a_vote_outlives_a_failed_call_and_says_so():
     tools = replying("#### 40", ModelError("down"), "#### 40", "#### 40")
     answer = await reason(Question(SUM, depth="vote"), tools)
