@@ -112,7 +112,7 @@ class Consultation:
     async def _complete(self, draft: Draft, messages: list[Message], label: str) -> Draft:
         room = estimate_tokens(draft.one.wording + draft.other.wording)
         request = Request(messages, room, label, shared=1, shared_is_public=True)
-        reply = await self.questions.tools.model.chat(request)
+        reply = await self.questions.chat(request)
         return Draft(reply.text.strip() if reply.complete else "", draft.one, draft.other)
 
     def _next_batch(self, waiting: list[Fold]) -> list[Fold]:

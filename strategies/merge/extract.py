@@ -89,6 +89,8 @@ class _Builder:
             else:
                 if chunk.kind == "indented code":
                     clause.wording = fenced(clause.text)
+                elif chunk.closer:
+                    clause.wording = f"{clause.text.rstrip()}\n{chunk.closer}"
                 (self._awaiting() or self._parent_of_text(chunk)).add(block)
                 self.last = block
 

@@ -198,7 +198,8 @@ def _narrows_scope(keeper: Reading, other: Reading, found: Cover) -> bool:
     """A ban on "sensitive data" is weaker than one on "data", and "senior staff" are fewer."""
     excused = {term.segment for term in keeper.terms if term.key == "without"}
     banned = [term for term in found.narrows if term.negated and term.segment not in excused]
-    subjects = [term for term in found.narrows if term.in_subject]
+    occasions = {term.segment for term in keeper.terms if term.kind == "condition"}
+    subjects = [t for t in found.narrows if t.in_subject and t.segment not in occasions]
     has_subject = any(term.in_subject for term in other.content)
     return (
         len(banned) > len(found.lacks)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.fuzz import ratio
 
-from thoughtls.strategies.merge.conflicts import conflict_margin
+from thoughtls.strategies.merge.conflicts import amount_margin, conflict_margin
 from thoughtls.strategies.merge.groups import Group, Groups
 from thoughtls.strategies.merge.guards import Cover, cover, overlap
 from thoughtls.strategies.merge.pairs import Pair, parallel_blocks, share_a_setting
@@ -13,8 +13,12 @@ from thoughtls.strategies.merge.sections import Sections
 
 _RELATED = 0.45
 """The least mean of closeness and shared words at which a fold is considered."""
+_UNRELATED = 0.55
+"""Below this sum of the two, not even amounts are compared."""
 _SUSPECT = 0.7
 _OVERLAPPING = 0.85
+_ADDITIONS = {"list item", "code", "link", "name", "party", "detail"}
+"""The vetoes that a sentence which says more than either could lift."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +67,15 @@ class Judge:
             self.fold_the_certain()
             margins = [
                 (self._conflict_margin(pair, one, other), one, other)
-                for pair, one, other in self._open_pairs()
+                for pair, one, other in self._separate_pairs()
                 if not one.sources & other.sources
             ]
             for margin, one, other in sorted(margins, key=lambda entry: -entry[0]):
-                if margin > 0 and not one.sources & other.sources:
+                if (
+                    margin > 0
+                    and not one.sources & other.sources
+                    and self._fit_one_list(one, other)
+                ):
                     self.groups.oppose(one, other)
         self._judge_verbatim_blocks()
 
@@ -77,14 +85,16 @@ class Judge:
 
     def overlapping(self) -> list[tuple[Group, Group]]:
         """Counterparts that say much the same, each with something of its own."""
-        return [
-            (one, other)
-            for one, other in self._counterparts(_OVERLAPPING)
-            if overlap(one.reading, other.reading) >= 0.7
+        return [pair for pair in self._counterparts(_OVERLAPPING) if self._can_combine(*pair)]
+
+    def _can_combine(self, one: Group, other: Group) -> bool:
+        covers = self._cover(one, other), self._cover(other, one)
+        return (
+            overlap(one.reading, other.reading) >= 0.7
+            and all(found.lacks and found.vetoes <= _ADDITIONS for found in covers)
             and not any(each.targets or "](#" in each.wording for each in (one, other))
-            and self._cover(one, other).vetoes | self._cover(other, one).vetoes
-            <= {"list item", "code", "link", "name", "detail"}
-        ]
+            and self.sections.reaches(one.keeper.block, other.keeper.block)
+        )
 
     def _counterparts(self, closeness: float) -> Iterator[tuple[Group, Group]]:
         taken: set[Group] = set()
@@ -106,12 +116,24 @@ class Judge:
             elif likeness >= (50 if first.lead_in else 80):
                 self.groups.oppose(one, other)
 
-    def _open_pairs(self) -> Iterator[tuple[Pair, Group, Group]]:
+    def _separate_pairs(self) -> Iterator[tuple[Pair, Group, Group]]:
         groups = self.groups
         for pair in self.pairs:
             one, other = sorted((groups[pair.one], groups[pair.other]), key=groups.order)
-            if one.slot is not other.slot and share_a_setting(one.keeper, other.keeper, groups):
+            if one.slot is not other.slot:
                 yield pair, one, other
+
+    def _open_pairs(self) -> Iterator[tuple[Pair, Group, Group]]:
+        for pair, one, other in self._separate_pairs():
+            if share_a_setting(one.keeper, other.keeper, self.groups):
+                yield pair, one, other
+
+    def _fit_one_list(self, one: Group, other: Group) -> bool:
+        """A conflict stands in one place, so it can complete only one lead-in."""
+        clauses = [group.keeper for each in (one, other) for group in each.rivals or [each]]
+        lead_ins = {self.groups[each.lead_in].slot for each in clauses if each.lead_in}
+        is_nested = lead_ins and any(each.introduces and not each.lead_in for each in clauses)
+        return len(lead_ins) <= 1 and not is_nested
 
     def _proposals(self, pair: Pair, one: Group, other: Group) -> Iterator[Fold]:
         if (pair.closeness + overlap(one.reading, other.reading)) / 2 >= _RELATED:
@@ -153,11 +175,13 @@ class Judge:
         return self._covers[keeper, other]
 
     def _conflict_margin(self, pair: Pair, one: Group, other: Group) -> float:
-        if pair.closeness + overlap(one.reading, other.reading) < _SUSPECT:
+        if pair.closeness + overlap(one.reading, other.reading) < _UNRELATED:
             return -1.0
         forward, backward = self._cover(one, other), self._cover(other, one)
         if not all(found.vetoes or found.lacks for found in (forward, backward)):
             return -1.0
+        if not share_a_setting(one.keeper, other.keeper, self.groups):
+            return amount_margin(one.reading, other.reading, forward, pair)
         if one.keeper.introduces and forward.vetoes & {"negation", "obligation", "opposite"}:
             return -1.0  # "You may:" and "You may not:" head different lists.
         return conflict_margin(one.reading, other.reading, forward, backward, pair)

@@ -124,6 +124,7 @@ def _join_items(children: list[Laid]) -> None:
     if source and [laid.node.block for laid in items] == [b for b in source.children if b.marker]:
         joined = tails
     else:
+        tails = [laid.node.block.tail for laid in sorted(items, key=lambda laid: laid.node.rank)]
         separator = next((tail[0] for tail in tails if tail[:1] in (",", ";")), ",")
         conjunction = next((tail for tail in tails if tail[-1:].isalpha()), separator)
         joined = [*[separator] * len(items), conjunction, "."][-len(items) :]

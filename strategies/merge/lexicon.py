@@ -137,7 +137,7 @@ SYNONYMS = _table("""
     terminate, termination, end, conclusion
     expire, expiration, expiry
     start, begin, commence, commencement
-    continue, remain, persist, survive, stay
+    continue, remain, persist, survive, stay, endure, last for
     law, legislation, statute, legal framework, legal system
     bind, binding, bound, binding upon, legally binding, legally enforceable, apply to
     void, null and void, null
@@ -162,6 +162,19 @@ SYNONYMS = _table("""
     solicit, solicitation
     promptly, swiftly, quickly, without delay, without undue delay
     comply, compliance, abide by, adhere to
+    goods, products, merchandise
+    cost, expense
+    reimburse, repay, refund
+    legal action, legal proceedings, lawsuit, litigation
+    dispute, controversy, disagreement
+    limit, restrict, restriction, limitation
+    liable, liability
+    warrant, warranty, guarantee
+    discussion, talk, negotiation
+    help, assist, assistance
+    select, choose, pick
+    error, mistake
+    large, big
     include, including, contain, such as, for example, including but not limited to,
         including without limitation
     allow, permit

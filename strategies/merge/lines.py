@@ -52,6 +52,8 @@ class Chunk:
     task: str = ""
     level: int = 0
     """Of a heading. Zero for a line that only looks like one."""
+    closer: str = ""
+    """What an unclosed block needs, or it would swallow whatever the merge puts after it."""
 
 
 def chunks(text: str) -> Iterator[Chunk]:
@@ -80,8 +82,7 @@ def _next_chunk(lines: list[str], at: int, margin: int, is_markdown: bool) -> tu
         closing = re.compile(rf"\s*{re.escape(fence[0])}+\s*$")
         end = next((n for n in range(at + 1, len(lines)) if closing.match(lines[n])), None)
         code = [_outdent(each, indent) for each in lines[at : None if end is None else end + 1]]
-        # An unclosed fence would swallow whatever the merge puts after it.
-        return Chunk("verbatim", at, code + [fence[0]] * (end is None), indent), at + len(code)
+        return Chunk("verbatim", at, code, indent, closer=fence[0] * (end is None)), at + len(code)
     is_nested_item = item and (margin or not is_markdown)
     if indent >= margin + 4 and not is_nested_item and (is_markdown or _CODE_SIGNS.search(line)):
         end = _indented_until(lines, at, margin + 4)
@@ -93,9 +94,11 @@ def _next_chunk(lines: list[str], at: int, margin: int, is_markdown: bool) -> tu
         end = _indented_until(lines, end - 1, indent + 2)
         return Chunk("definition", at, _dedented(lines[at:end])), end
     if end := _verbatim_until(lines, at):
-        return Chunk("verbatim", at, _dedented(lines[at:end]), indent), end
+        closer = "-->" * (line.startswith("<!--") and "-->" not in "".join(lines[at:end]))
+        return Chunk("verbatim", at, _dedented(lines[at:end]), indent, closer=closer), end
     end = _text_until(lines, at)
-    if end < len(lines) and _UNDERLINE.match(lines[end].strip()) and (not item or end == at + 1):
+    is_underlined = end < len(lines) and _UNDERLINE.match(lines[end].strip())
+    if is_underlined and end <= at + 2 and not lines[end - 1].rstrip().endswith("."):
         title = " ".join(each.strip() for each in lines[at:end])
         return Chunk("heading", at, [title], level=1 if "=" in lines[end] else 2), end + 1
     if not item and not is_markdown and _looks_like_heading(line, alone=end == at + 1):

@@ -15,6 +15,7 @@ from thoughtls.strategies.merge.sections import Sections
 
 _UNRELATED = 0.4
 _UNRELATED_IN_SECTION = 0.15
+_READ_TOGETHER = 0.72
 _SAME_SECTION_BONUS = 0.1
 _LONGEST = 2500
 """A longer clause is folded only into its exact copy."""
@@ -67,6 +68,12 @@ def _nearest(
     vectors = np.array([meanings.of(clause.wording) for clause in clauses])
     near = similar_pairs(vectors, [owners[each.source] for each in clauses], count, floor)
     return {(clauses[one], clauses[other]): cosine for (one, other), cosine in near.items()}
+
+
+def counterparts(pairs: Sequence[Pair]) -> dict[Clause, Clause]:
+    """For a clause, the closest of an earlier source in its section, to be read beside it."""
+    close = (pair for pair in reversed(pairs) if pair.together and pair.closeness >= _READ_TOGETHER)
+    return {pair.other: pair.one for pair in close}
 
 
 def is_prose(clause: Clause) -> bool:

@@ -48,7 +48,7 @@ async def merge(sources: Sequence[Source], tools: Tools, prefer: str | None = No
     groups = await _compute(Groups, documents, sections, references)
     judge = Judge(groups, sections, await _compute(candidate_pairs, groups, sections, meanings))
     grouped = trace.add(groups, f"group into {len(judge.pairs)} candidate pairs", extracted)
-    polish = partial(render, documents, sections, groups, references)
+    polish = partial(render, documents, references, judge)
 
     status("Judging clauses", 0.4)
     await _compute(judge.fold_the_certain)

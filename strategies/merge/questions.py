@@ -5,12 +5,12 @@ is asked about the words that differ, and its answers are read against pairs wit
 """
 
 import re
-from dataclasses import dataclass, field
 from math import exp, log
 from statistics import mean
 
 import anyio
 
+from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message, Reply, Request, estimate_prompt_tokens
 from thoughtls.strategies.tasks import concurrently
 from thoughtls.strategies.tools import Tools
@@ -36,13 +36,25 @@ class Allowance:
         return affordable
 
 
-@dataclass
 class Questions:
-    tools: Tools
-    allowance: Allowance
-    _answers: dict[str, float] = field(default_factory=dict)
-    _bar: float | None = None
-    _calibrating: anyio.Lock = field(default_factory=anyio.Lock)
+    def __init__(self, tools: Tools, allowance: Allowance) -> None:
+        self.tools, self.allowance = tools, allowance
+        self._answers: dict[str, float] = {}
+        self._bar: float | None = None
+        self._calibrating = anyio.Lock()
+        self._slots = anyio.Semaphore(tools.model.abilities.slots)
+        self._failure: ModelError | None = None
+
+    async def chat(self, request: Request) -> Reply:
+        """After one failure the rest fail at once, without waiting out their own retries."""
+        async with self._slots:
+            if self._failure:
+                raise self._failure
+            try:
+                return await self.tools.model.chat(request)
+            except ModelError as error:
+                self._failure = error
+                raise
 
     async def chance(self, question: str, one: str, other: str) -> float:
         """Of a yes. Zero once the allowance is spent."""
@@ -51,7 +63,7 @@ class Questions:
         if prompt not in self._answers and self.allowance.spend(estimate_prompt_tokens(messages)):
             room = 1 if self.tools.model.abilities.probabilities else 4
             request = Request(messages, room, f"merge {question}", probabilities=True)
-            self._answers[prompt] = _chance_of_yes(await self.tools.model.chat(request))
+            self._answers[prompt] = _chance_of_yes(await self.chat(request))
         return self._answers.get(prompt, 0.0)
 
     async def are_synonyms(self, one: str, other: str) -> bool:

@@ -13,7 +13,8 @@ from thoughtls.strategies.merge.layout import Laid, lay_out
 from thoughtls.strategies.merge.marks import Version, write_conflict
 from thoughtls.strategies.merge.numbering import label_of
 from thoughtls.strategies.merge.references import References, slug
-from thoughtls.strategies.merge.sections import Sections
+from thoughtls.strategies.merge.judge import Judge
+from thoughtls.strategies.merge.pairs import counterparts
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,12 @@ class Rendering:
     """Each group that the text says, in order, with the words that say it."""
 
 
-def render(
-    documents: Sequence[Document], sections: Sections, groups: Groups, references: References
-) -> Rendering:
+def render(documents: Sequence[Document], references: References, judge: Judge) -> Rendering:
+    groups = judge.groups
     if unchanged := _first_source_alone(documents[0], groups):
         return unchanged
-    writer = _Writer(Arrangement(documents, sections, groups), groups, references)
+    arrangement = Arrangement(documents, judge.sections, groups, counterparts(judge.pairs))
+    writer = _Writer(arrangement, groups, references)
     blocks = list(writer.document(documents))
     return Rendering("\n\n".join(filter(None, blocks)) + "\n", writer.written)
 
@@ -37,7 +38,7 @@ def _first_source_alone(first: Document, groups: Groups) -> Rendering | None:
     """If the others add nothing, the first source is the merge, byte for byte."""
     for group in groups:
         keeper = group.keeper
-        is_reworded = group.wording not in (keeper.text, fenced(keeper.text))
+        is_reworded = group.wording != keeper.text and keeper.block.form != "verbatim"
         is_disputed = group.winner or (group.rivals and not keeper.rival)
         if keeper.source != first.name or is_reworded or is_disputed:
             return None
@@ -73,7 +74,8 @@ class _Writer:
     def _children(self, outer: Laid, start: str = "") -> str:
         """The blocks inside another, the first of them on the line that `start` begins."""
         pieces, previous = [start], outer
-        is_prose = all(_is_plain(child) for child in outer.children if child.form == "item")
+        items = [child for child in outer.children if child.form == "item"]
+        is_prose = not start.endswith("-->") and all(map(_is_plain, items))
         is_loose = any(child.node.block.title for child in outer.children)
         for child in outer.children:
             first = previous is outer

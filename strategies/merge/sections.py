@@ -121,6 +121,8 @@ class Sections:
         mine, theirs = self._titles[one], self._titles[other]
         if mine.reading.keys == theirs.reading.keys:
             return 0.3
+        if len(mine.reading.keys ^ theirs.reading.keys) > 5:
+            return 2.0  # Only one title stays, so it must say nearly all that the other does.
         if mine.topics & theirs.topics:
             return 0.4
         return 0.66 if mine.reading.keys & theirs.reading.keys else 2.0
@@ -168,7 +170,10 @@ def _contrast(one: _Title, other: _Title) -> bool:
     theirs = [term for term in other.reading.content if term.key not in one.reading.keys]
     if any(are_opposites(a.key, b.key) for a in mine for b in theirs):
         return True
-    if all(any(term.kind not in SOFT for term in own) for own in (mine, theirs)):
+    if all(any(term.kind == "party" for term in own) for own in (mine, theirs)):
+        return True
+    has_own_fact = any(term.kind not in (*SOFT, "party") for term in mine + theirs)
+    if has_own_fact or len(one.reading.negations) != len(other.reading.negations):
         return True
     first, second = ([term.key for term in title.reading.terms] for title in (one, other))
     start = len(commonprefix([first, second]))

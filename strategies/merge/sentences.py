@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from thoughtls.strategies.merge.lexicon import LIGHT, VERBS
 
-MARK = "\ufdd0"
-"""A noncharacter that stands in for a conflict mark while a source is parsed."""
+MARK = "\udfff"
+"""No valid text holds this, so it stands in for a conflict mark while a source is parsed."""
 
 _UNSPACED = r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 _ATOM = re.compile(

@@ -121,7 +121,7 @@ def fingerprint(text: str) -> str:
 def is_english(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", text[:4000].lower())
     share = sum(word in lexicon.ENGLISH for word in words) / max(1, len(words))
-    return language_of(text) == "English" and share >= 0.05
+    return share >= 0.05 or (text.isascii() and language_of(text) == "English")
 
 
 def is_foreign(clause: str) -> bool:
@@ -211,11 +211,11 @@ def _phrases(tokens: list[Term]) -> Iterator[Term]:
         before_value = bool(following) and tokens[at + 1].kind in DIMENSIONS
         if before_value and words[at] in _COMPARISONS:
             token = Term("limit", _COMPARISONS[words[at]], token.text)
-        elif words[at] in lexicon.SELF and before in ("this", "the") and length == 1:
+        elif words[at] in lexicon.SELF and before in ("this", "the", "of") and length == 1:
             token = Term("light", "agreement", token.text)
         elif words[at] == "provided" and before in (",", ";") and following != ["by"]:
             token = Term("condition", "if", token.text)
-        elif words[at] == "non" and following:
+        elif words[at] == "non" and following and length == 1:
             token, length = Term("word", f"non{key_of(following[0])}", f"non-{following[0]}"), 2
         yield token
         at += length
