@@ -17,10 +17,11 @@ from tempfile import TemporaryDirectory
 
 from tests.editors import scenes
 from tests.editors.neovim import PLUGIN, start_neovim
-from tests.editors.programs import eventually, require
+from tests.editors.programs import require
 from tests.editors.vscode import start_vscode
 from tests.mock_server import MockServer
 from tests.scripts import helpful
+from tests.waiting import eventually
 
 _LONGEST_RUN = 300
 

@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 import psutil
 import pynvim
 
-from tests.editors.programs import ROOT, environment, eventually, require
+from tests.editors.programs import ROOT, environment, require
+from tests.waiting import eventually
 
 PLUGIN = ROOT / "editors/neovim"
 INIT = """

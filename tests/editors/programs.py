@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import sys
-import time
 from pathlib import Path
 
 import psutil
@@ -42,15 +41,6 @@ def environment(folder, variables):
         "THOUGHT_LS_LOCAL_SERVERS": "none",
         **variables,
     }
-
-
-def eventually(probe, seconds=20):
-    """Waits for `probe` to give a true value, and returns it."""
-    deadline = time.monotonic() + seconds
-    while not (value := probe()):
-        assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
-        time.sleep(0.02)
-    return value
 
 
 def servers_under(pid):

@@ -2,11 +2,11 @@ import time
 
 import pytest
 
-from tests.editors.programs import eventually
 from tests.editors.scenes import DRAFTED, OUTLINE, sections
 from tests.mock_server import Say
+from tests.waiting import eventually
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
 
 
 def start_held_draft(nvim, script, text=OUTLINE, keys=":Thought expand<CR>"):

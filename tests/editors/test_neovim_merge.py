@@ -1,10 +1,11 @@
 import pytest
 
-from tests.editors.programs import eventually, servers_under
+from tests.editors.programs import servers_under
 from tests.editors.scenes import OURS, THEIRS
+from tests.waiting import eventually
 from thoughtls.strategies.merge.marks import Version, write_conflict
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
 
 
 @pytest.fixture

@@ -6,10 +6,11 @@ import psutil
 import pytest
 
 from tests.editors.neovim import PLUGIN, start_neovim
-from tests.editors.programs import ROOT, SERVER, eventually, servers_under
+from tests.editors.programs import ROOT, SERVER, servers_under
 from tests.editors.scenes import CODE, DRAFTED, OUTLINE, answer, sections
+from tests.waiting import eventually
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
 
 SMALL_MODEL = {"THOUGHT_LS_MODEL": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 
@@ -171,6 +172,7 @@ def test_a_download_waits_for_consent(tmp_path):
 
 
 @pytest.mark.model
+@pytest.mark.timeout(600)
 def test_all_three_commands_on_a_real_model(tmp_path):
     with start_neovim(tmp_path, SMALL_MODEL) as nvim:
         subprocess.run([SERVER, "doctor"], env=nvim.process.environ(), check=True)

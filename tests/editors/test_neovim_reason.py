@@ -1,10 +1,10 @@
 import pytest
 
-from tests.editors.programs import eventually
 from tests.editors.scenes import CODE, answer
 from tests.mock_server import Raw
+from tests.waiting import eventually
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
 
 LINT = """
 vim.diagnostic.set(vim.api.nvim_create_namespace("linter"), 0, {

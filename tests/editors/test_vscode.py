@@ -6,10 +6,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.programs import Wiretap, eventually, servers_under
+from tests.editors.programs import Wiretap, servers_under
 from tests.editors.scenes import CODE, DRAFTED, OURS, OUTLINE, SECTIONS, THEIRS, answer, sections
 from tests.editors.vscode import start_vscode
 from tests.mock_server import MockServer, Raw
+from tests.waiting import eventually
 from thoughtls.strategies.merge.marks import Version, write_conflict
 
 pytestmark = pytest.mark.editor
@@ -125,18 +126,20 @@ def test_a_workspace_chooses_no_program_endpoint_or_key(vscode, mock, other, fol
     assert (other.calls, (folder / "ran").exists()) == ([], False)
 
 
-def test_steady_typing_loses_no_key(vscode, script, wiretap):
+@pytest.mark.parametrize("pause", [5, 15, 40])
+def test_steady_typing_loses_no_key_and_misplaces_no_text(vscode, script, wiretap, pause):
     """Report 5."""
+    name = f"typed{pause}.md"
     script.reply, gate = sections, script.hold()
-    vscode.open("typed.md", "\n\n" + OUTLINE)
+    vscode.open(name, "\n\n" + OUTLINE)
     vscode.press("ArrowDown")
     vscode.press("ArrowDown")
     vscode.run("Thought: Expand Outline")
-    vscode.wait_for_focus("typed.md")
+    vscode.wait_for_focus(name)
     vscode.press("Control+Home")
     typed, previewed = "", 0
-    for number in range(200):
-        vscode.type(f"n{number}\n", delay=40)
+    for number in range(1000):
+        vscode.type(f"n{number}\n", delay=pause)
         typed += f"n{number}\n"
         previewed += vscode.page.locator("iframe.webview.ready").count()
         if previewed > 3:
@@ -144,7 +147,18 @@ def test_steady_typing_loses_no_key(vscode, script, wiretap):
         if gate.is_set() and not vscode.tab("Draft").count():
             break
     vscode.type("last")
-    eventually(lambda: wiretap.text("typed.md") == f"{typed}last\n\n{DRAFTED}")
+    eventually(lambda: wiretap.text(name) == f"{typed}last\n\n{DRAFTED}")
+
+
+def test_a_key_pressed_after_a_draft_does_not_overwrite_it(vscode, script, wiretap):
+    script.reply = lambda call: "They flow."
+    vscode.new("rivers")
+    vscode.run("Thought: Expand Outline with Options…")
+    vscode.tick("Tick any", "One ordinary call")
+    vscode.press("Enter")
+    eventually(lambda: wiretap.text("Untitled") == "rivers\n\nThey flow.")
+    vscode.type("!")
+    eventually(lambda: wiretap.text("Untitled") == "rivers\n\nThey flow.!")
 
 
 def test_the_draft_goes_to_the_document_that_asked(vscode, script, wiretap):
@@ -266,7 +280,7 @@ def test_two_untitled_documents_merge_into_a_third(vscode, wiretap):
 
     expect(vscode.problems).to_have_count(1)
     vscode.click_word("Untitled-2", "merged")
-    vscode.choose_action("Untitled-2")
+    vscode.choose_action("version from Untitled-2")
     eventually(lambda: "30 days" not in wiretap.text("untitled:.*merged"))
     expect(vscode.problems).to_have_count(0)
 
@@ -289,6 +303,21 @@ def test_merge_options_prefer_a_source_and_open_a_report(vscode, wiretap):
     eventually(lambda: "```mermaid" in wiretap.text("untitled:.*report"))
     merged = eventually(lambda: wiretap.text(r"untitled:.*merged[-\d]*\.md"))
     assert "\nInvoices are due within 60 days.\n" in merged
+
+
+def test_files_selected_in_the_explorer_merge_and_the_result_can_be_recalled(vscode, wiretap):
+    for name, text in (("a1.md", OURS), ("a2.md", OURS.replace("\n", "\r\n"))):
+        (vscode.work / name).write_bytes(text.encode())
+    vscode.page.get_by_role("tree", name="Files Explorer").hover()
+    vscode.page.get_by_role("button", name="Refresh Explorer").click()
+    first, second = (vscode.page.get_by_role("treeitem", name=name) for name in ("a1.md", "a2.md"))
+    first.click()
+    second.click(modifiers=["Control"])
+    second.click(button="right")
+    vscode.menu("Merge Documents")
+    eventually(lambda: wiretap.text("untitled:.*merged") == OURS)
+    vscode.run("Thought: Show Last Result")
+    eventually(lambda: wiretap.text("untitled:Untitled") == OURS)
 
 
 def test_a_crashed_server_restarts(vscode, script, wiretap):

@@ -10,7 +10,8 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.editors.programs import ROOT, SERVER, environment, eventually, require
+from tests.editors.programs import ROOT, SERVER, environment, require
+from tests.waiting import eventually
 
 EXTENSION = ROOT / "editors/vscode"
 SETTINGS = {

@@ -1,6 +1,7 @@
 // The side panel that shows a run. It never takes focus, and its page can load nothing.
 import MarkdownIt from "markdown-it";
 import * as vscode from "vscode";
+import { visibleEditor } from "./edits";
 import { type Run, whereTextGoes } from "./protocol";
 
 export type Action = "cancel" | "followUp" | "explainInFull";
@@ -50,19 +51,16 @@ export class Panel {
     } else if (message.action === "copy") {
       await vscode.env.clipboard.writeText(this.run.preview);
     } else if (message.action === "line") {
-      await showLine(vscode.Uri.parse(this.run.uri ?? "", true), message.line);
+      await showLine(this.run.uri ?? "", message.line);
     } else {
       this.onAction(message.action, this.run);
     }
   }
 }
 
-async function showLine(uri: vscode.Uri, line: number): Promise<void> {
-  const shown = vscode.window.visibleTextEditors.find(
-    (editor) => editor.document.uri.toString() === uri.toString(),
-  );
-  await vscode.window.showTextDocument(uri, {
-    viewColumn: shown?.viewColumn ?? vscode.ViewColumn.One,
+async function showLine(uri: string, line: number): Promise<void> {
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri, true), {
+    viewColumn: visibleEditor(uri)?.viewColumn ?? vscode.ViewColumn.One,
     selection: new vscode.Range(line - 1, 0, line - 1, 0),
   });
 }

@@ -10,6 +10,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 import which from "which";
+import { editVisible } from "./edits";
 import type { Run } from "./protocol";
 import { program, serverSettings } from "./settings";
 
@@ -100,7 +101,8 @@ export class Server {
       },
       workspace: {
         handleApplyEdit: async (params, next) => {
-          const result = await next(params, new vscode.CancellationTokenSource().token);
+          const result = await (editVisible(params.edit) ??
+            next(params, new vscode.CancellationTokenSource().token));
           // The library holds changes back during steady typing, until any message is sent.
           // The server needs them to try again.
           await this.client?.sendNotification("$/setTrace", { value: "off" });

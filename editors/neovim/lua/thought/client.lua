@@ -59,7 +59,8 @@ end
 local function start(notify)
   local problem = config.missing_program()
   if problem then
-    return notify(problem, vim.log.levels.ERROR)
+    notify(problem, vim.log.levels.ERROR)
+    return nil
   end
   local id = vim.lsp.start({
     name = "thought",
