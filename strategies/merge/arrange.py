@@ -70,11 +70,10 @@ class Arrangement:
         matches = list(map(self._match, outer.children, rooms))
         after: dict[Node, Position] = {}
         for room, match in zip(rooms, matches, strict=True):
-            if room not in after and (anchor := match and _child_holding(room, match)):
-                earlier = (
-                    each.position for each in room.children if each.position < anchor.position
-                )
-                after[room] = max(earlier, default=_START)
+            for each in (room, home):
+                if each not in after and (anchor := _child_holding(each, match or room)):
+                    places = (child.position for child in each.children)
+                    after[each] = max((at for at in places if at < anchor.position), default=_START)
         for block, room, match in zip(outer.children, rooms, matches, strict=True):
             if not match and (beside := self._beside(block, room)):
                 after[room] = beside.position

@@ -5,14 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
+from thoughtls.strategies.graph import Trace
 from thoughtls.strategies.merge.document import Clause, Document
 from thoughtls.strategies.merge.groups import Group, Groups
 from thoughtls.strategies.merge.ledger import Entry, Index, Provenance
+from thoughtls.strategies.merge.marks import find_conflicts
 from thoughtls.strategies.merge.render import Rendering
 from thoughtls.strategies.merge.result import Merged, Settled
-from thoughtls.strategies.merge.marks import find_conflicts
-from thoughtls.strategies.graph import Trace
-
 
 _GRAPH_SIZE = 150
 """Mermaid refuses to draw much more."""
@@ -67,8 +66,12 @@ def _audit(
     lines = rendering.text.split("\n")
     for (group, words), spans in zip(rendering.written, _locate(rendering, lines), strict=True):
         behind = [c for each in (group.rivals if group.winner else [group]) for c in each.members]
-        hidden = {c.wording: c for c in behind if c.wording not in (group.wording, words)}
-        restorable = [(entries[c], _restoring(c)) for c in hidden.values() if "\n" not in c.wording]
+        hidden = {rendering.reword(clause): clause for clause in behind}
+        restorable = [
+            (entries[clause], _joint(clause) + wording)
+            for wording, clause in hidden.items()
+            if wording not in (words, group.wording) and "\n" not in wording
+        ]
         for number, start, end in spans:
             at_end = restorable if number == spans[-1][0] else []
             index.add(lines[number], Provenance([entries[c] for c in behind], start, end, at_end))
@@ -92,9 +95,8 @@ def _entry(clause: Clause, groups: Groups, said: set[Group]) -> Entry:
     return Entry(clause.source, clause.line, clause.text, fate, name)
 
 
-def _restoring(clause: Clause) -> str:
-    joint = " / " if clause is clause.block.title else "; " if clause.block.tail else " "
-    return joint + clause.wording
+def _joint(clause: Clause) -> str:
+    return " / " if clause is clause.block.title else "; " if clause.block.tail else " "
 
 
 def _locate(rendering: Rendering, lines: list[str]) -> Iterator[list[tuple[int, int, int]]]:

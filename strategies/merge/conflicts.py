@@ -78,8 +78,9 @@ def _margins(
     if _has_exception(one) != _has_exception(other):
         yield topic - 0.75
         opens_with = {each.terms[0].text.lower() for each in (one, other) if each.terms}
-        if opens_with & _CONTRASTS and pair.together and "obligation" in vetoes:
-            yield pair.closeness - 0.65
+        both_bind = all(any(term.in_subject for term in each.terms) for each in (one, other))
+        if opens_with & _CONTRASTS and pair.together and both_bind and "obligation" in vetoes:
+            yield pair.closeness - 0.6
     elif "limit" in in_one or "condition" in in_one:
         yield wording(set()) - (0.66 if agree_on_amount else 0.86)
 

@@ -117,7 +117,7 @@ class Consultation:
 
     def _next_batch(self, waiting: list[Fold]) -> list[Fold]:
         """Takes folds that are still open, and whose outcomes do not hang on each other."""
-        batch, later, involved = [], [], set[Group]()
+        batch, later, involved = list[Fold](), list[Fold](), set[Group]()
         slots = self.questions.tools.model.abilities.slots
         while waiting and len(batch) < slots and len(later) < _LOOK_AHEAD and self._spend(1):
             fold = waiting.pop(0)

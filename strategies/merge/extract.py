@@ -12,7 +12,6 @@ from thoughtls.strategies.merge.numbering import style_of
 from thoughtls.strategies.merge.sentences import (
     MARK,
     inline_items,
-    is_title_case,
     run_in_title,
     sentences,
     split_tail,
@@ -97,7 +96,7 @@ class _Builder:
     def _add_heading(self, chunk: Chunk) -> None:
         text = chunk.lines[0]
         number = NUMBER.match(text)
-        block = Block("heading", number["marker"] if number else "", level=chunk.level or 2)
+        block = Block("heading", number["marker"] if number else "", level=chunk.level)
         block.title = self._whole(block, chunk.line, text[number.end() :] if number else text)
         self.open = [
             (outer, indent)
@@ -118,8 +117,6 @@ class _Builder:
             start = title.end()
             block.title = self._whole(block, chunk.line, title["title"])
             block.title_format = title["open"] + "{}" + title["close"]
-        elif chunk.marker[:1].isdigit() and text.isupper() and is_title_case(text):
-            start, block.title = len(text), self._whole(block, chunk.line, text)
         parent = self._parent_of_item(chunk) if chunk.marker else self._parent_of_text(chunk, block)
         if chunk.marker or block.title:
             self._open(parent, block, chunk.indent)

@@ -50,7 +50,7 @@ class Judge:
 
     def doubtful_folds(self) -> list[Fold]:
         """Folds that the guards allow but cannot prove, the likeliest first."""
-        best = {}
+        best: dict[tuple[Group, Group], Fold] = {}
         for pair, one, other in self._open_pairs():
             if folds := list(self._proposals(pair, one, other)):
                 best.setdefault((one, other), min(folds, key=lambda fold: fold.doubt))

@@ -41,7 +41,7 @@ def is_empty(node: Node) -> bool:
 
 
 def _with_models(nodes: list[Node]) -> list[tuple[Node, Block]]:
-    """Each node with the block whose style it takes: the nearest of its kind in the first source."""
+    """Each node with the block whose style it takes: the first source's nearest like it."""
 
     def kind(node: Node) -> str:
         return "section" if node.block.title else node.block.form
@@ -99,7 +99,7 @@ def _number(outer: Laid) -> None:
             position += 1
             laid.marker = renumbered(model, position, outer.number)
         label = label_of(laid.marker)
-        is_whole = style_of(model) == "I" or label[:1].isdigit() and "(" not in laid.marker
+        is_whole = style_of(model) == "I" or (label[:1].isdigit() and "(" not in laid.marker)
         laid.number = (
             outer.number if not label else label if is_whole else f"{outer.number}({label})"
         )

@@ -13,12 +13,13 @@ def _table(text: str) -> list[list[str]]:
 
 LIGHT = _words("""
     a an the this that these those it its they them their he his she her is are was were be been
-    being am has have had do does did of in on at to for from by with as into onto under per
-    via about and or any all each every either both such said which who whom whose what there here
-    then than so also please hereby herein hereto hereof hereunder thereof thereto therein s etc
-    expressly explicitly explicit duly very much just simply further apply applies govern governs governed governing
-    construed constitute constitutes represents embodies encapsulates aforementioned aforesaid
-    above foregoing agreed stated relevant corresponding respective related
+    being am has have had do does did of in on at to for from by with as into onto under per via
+    about and or any all each every either both such said which who whom whose what there here then
+    than so also please hereby herein hereto hereof hereunder thereof thereto therein s etc
+    expressly explicitly explicit duly very much just simply further apply applies govern governs
+    governed governing construed constitute constitutes represents embodies encapsulates
+    aforementioned aforesaid above foregoing agreed stated relevant corresponding respective
+    related
 """)
 """Words that carry no provision of their own."""
 
@@ -148,7 +149,8 @@ SYNONYMS = _table("""
     remedy, relief, recourse
     injunction, injunctive relief, injunctive
     sign, signature, countersign, endorse
-    notify, notice, notification, inform
+    notify, notice, notification, inform, tell
+    log in, sign in, log on
     receive, receipt, obtain, get
     provide, give, supply, furnish
     keep, retain, maintain, preserve

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from textwrap import dedent
 from typing import Literal
 
+from thoughtls.strategies.merge.numbering import style_of
 from thoughtls.strategies.merge.sentences import is_title_case, run_in_title
 
 _LABEL = (
@@ -37,7 +38,9 @@ _HTML = re.compile(
     re.IGNORECASE,
 )
 _RAW_HTML = re.compile(r"<(!--|pre|script|style|table)", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n[\w\"'#-][^\n]*[:=].*?\n\1[ \t]*$", re.S | re.M)
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*\n(?=[\w\"'#-][^\n:=]*[:=]).*?\n\1[ \t]*$", re.S | re.M
+)
 _CODE_SIGNS = re.compile(r"[={}\\|]|\w\(|^[$#>] |^[a-z./<@]\S*(?: \S+){0,5}(?<![.;,])$| --?\w")
 
 
@@ -51,7 +54,7 @@ class Chunk:
     marker: str = ""
     task: str = ""
     level: int = 0
-    """Of a heading. Zero for a line that only looks like one."""
+    """Of a heading."""
     closer: str = ""
     """What an unclosed block needs, or it would swallow whatever the merge puts after it."""
 
@@ -101,8 +104,10 @@ def _next_chunk(lines: list[str], at: int, margin: int, is_markdown: bool) -> tu
     if is_underlined and end <= at + 2 and not lines[end - 1].rstrip().endswith("."):
         title = " ".join(each.strip() for each in lines[at:end])
         return Chunk("heading", at, [title], level=1 if "=" in lines[end] else 2), end + 1
-    if not item and not is_markdown and _looks_like_heading(line, alone=end == at + 1):
-        return Chunk("heading", at, [line]), at + 1
+    if _looks_like_heading(lines, at, is_markdown):
+        number = NUMBER.match(line)
+        depth = style_of(number["marker"]).count(".") if number else 0
+        return Chunk("heading", at, [line], level=2 + depth), at + 1
     if item := item or NUMBER.match(line):
         rest = [lines[at].lstrip()[item.end() :], *lines[at + 1 : end]]
         task = item.groupdict().get("task") or ""
@@ -170,12 +175,25 @@ def _starts_table(lines: list[str], at: int) -> bool:
     )
 
 
-def _looks_like_heading(line: str, alone: bool) -> bool:
+def _looks_like_heading(lines: list[str], at: int, is_markdown: bool) -> bool:
+    """A short line in capitals or title case, unless it is one item of a numbered list."""
+    line = lines[at].strip()
     number = NUMBER.match(line)
     title = line[number.end() :] if number else line
-    if title.endswith((*".,;:", "]")) or ":" in title or "__" in title or len(title) > 70:
+    if len(title) > 70 or not title[0].isalpha() or re.search(r"[.,;\]]$|:|__", title):
         return False
-    return (title.isupper() and (alone or len(title) < 45)) or (alone and is_title_case(title))
+    below, *further = [each.strip() for each in lines[at + 1 : at + 4]] or [""]
+    following = NUMBER.match(next(filter(None, [below, *further]), ""))
+    if number and following and style_of(following["marker"]) == style_of(number["marker"]):
+        return False
+    if _MARKER.match(line) and not number:
+        return False
+    stands_alone = not below or (len(title) < 45 and not below[0].islower())
+    if title.isupper():
+        return stands_alone and bool(number or not is_markdown)
+    return (
+        not is_markdown and is_title_case(title) and (not below or (bool(number) and stands_alone))
+    )
 
 
 def _indent(line: str) -> int:

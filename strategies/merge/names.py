@@ -10,10 +10,11 @@ from thoughtls.strategies.merge.lexicon import ROLES, SELF
 
 _DEFINED = re.compile(
     r"(?P<entity>(?:\[[^\[\]]{1,60}\]|(?:[A-Z][\w&.-]*,? ){0,5}[A-Z][\w&.-]*) )?"
-    r"\((?:the |hereinafter |hereinafter the )?[*_]*[\"“][*_]*(?P<name>[A-Z][\w -]{1,40}?)[*_]*[\"”]"
+    r"\((?:the |hereinafter |hereinafter the )?"
+    r"[*_]*[\"“][*_]*(?P<name>[A-Z][\w -]{1,40}?)[*_]*[\"”]"
 )
 _ROLE = {name: row[0] for row in ROLES for name in row}
-_LITERAL = re.compile(r"(`+[^`]*`+|\S*://\S+|\]\([^()]*\))")
+_LITERAL = re.compile(r"(`{1,3}[^`]*`{1,3}|\b\w{1,12}://\S+|\]\([^()]*\))")
 
 
 def unify_parties(documents: Sequence[Document]) -> dict[str, str]:

@@ -11,7 +11,6 @@ from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.graph import Trace
 from thoughtls.strategies.merge.audit import audited
 from thoughtls.strategies.merge.consult import Consultation
-from thoughtls.strategies.merge.questions import Allowance, Questions
 from thoughtls.strategies.merge.document import Document
 from thoughtls.strategies.merge.extract import extract
 from thoughtls.strategies.merge.groups import Groups
@@ -19,6 +18,7 @@ from thoughtls.strategies.merge.judge import Judge
 from thoughtls.strategies.merge.meaning import Meanings
 from thoughtls.strategies.merge.names import separate_labels, unify_parties
 from thoughtls.strategies.merge.pairs import candidate_pairs, texts_to_embed
+from thoughtls.strategies.merge.questions import Allowance, Questions
 from thoughtls.strategies.merge.references import References
 from thoughtls.strategies.merge.render import render
 from thoughtls.strategies.merge.result import Merged

@@ -12,7 +12,8 @@ _REFERENCE = re.compile(
     r"(?P<word>(?i:\b(?:(?:sub-?)?(?:section|clause|paragraph)|article|part|step|item|point)s?"
     r"|\b(?:abschnitt|ziffer|artikel|absatz)|§§?)\s?)"
     rf"(?P<paths>{_PATH}(?:(?:,? (?:and|or|through|to|und) |, |[-–]){_PATH}(?! (?:day|month|year))"
-    r"){0,20})(?P<elsewhere> of (?:the |that )?(?!(?:Agreement|Contract|Terms)\b)[A-Z]| [A-Z]{2,5}\b)?"
+    r"){0,20})"
+    r"(?P<elsewhere> of (?:the |that )?(?!(?:Agreement|Contract|Terms)\b)[A-Z]| [A-Z]{2,5}\b)?"
 )
 _ANCHOR = re.compile(r"(?<=\]\(#)[^()\s]+(?=\))")
 

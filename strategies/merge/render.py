@@ -1,7 +1,7 @@
 """Writes the merged document as Markdown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,12 +9,12 @@ from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.merge.arrange import Arrangement, Node
 from thoughtls.strategies.merge.document import Block, Clause, Document
 from thoughtls.strategies.merge.groups import Group, Groups
+from thoughtls.strategies.merge.judge import Judge
 from thoughtls.strategies.merge.layout import Laid, lay_out
 from thoughtls.strategies.merge.marks import Version, write_conflict
 from thoughtls.strategies.merge.numbering import label_of
-from thoughtls.strategies.merge.references import References, slug
-from thoughtls.strategies.merge.judge import Judge
 from thoughtls.strategies.merge.pairs import counterparts
+from thoughtls.strategies.merge.references import References, slug
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Rendering:
     text: str
     written: Sequence[tuple[Group, str]]
     """Each group that the text says, in order, with the words that say it."""
+    reword: Callable[[Clause], str] = lambda clause: clause.wording
+    """How any clause would read in this text, whose numbering its references must follow."""
 
 
 def render(documents: Sequence[Document], references: References, judge: Judge) -> Rendering:
@@ -31,7 +33,7 @@ def render(documents: Sequence[Document], references: References, judge: Judge) 
     arrangement = Arrangement(documents, judge.sections, groups, counterparts(judge.pairs))
     writer = _Writer(arrangement, groups, references)
     blocks = list(writer.document(documents))
-    return Rendering("\n\n".join(filter(None, blocks)) + "\n", writer.written)
+    return Rendering("\n\n".join(filter(None, blocks)) + "\n", writer.written, writer.reword)
 
 
 def _first_source_alone(first: Document, groups: Groups) -> Rendering | None:
@@ -54,16 +56,14 @@ class _Writer:
         self.written: list[tuple[Group, str]] = []
 
     def document(self, documents: Sequence[Document]) -> Iterator[str]:
-        front, *other_fronts = self._distinct([each.front_matter for each in documents]) or [None]
-        title, *other_titles = self._distinct([each.title for each in documents]) or [None]
-        if front:
-            yield self._say(front)
-        if title:
-            yield f"# {self._say(title)}"
-        if other_titles:
-            yield "Merged with: " + "; ".join(self._say(each) for each in other_titles if each)
+        fronts = self._distinct([each.front_matter for each in documents])
+        titles = self._distinct([each.title for each in documents])
+        yield from map(self._say, fronts[:1])
+        yield from (f"# {self._say(title)}" for title in titles[:1])
+        if titles[1:]:
+            yield "Merged with: " + "; ".join(map(self._say, titles[1:]))
         yield from map(self._children, self._parts)
-        for other in filter(None, other_fronts):
+        for other in fronts[1:]:
             yield "Further front matter:\n\n" + fenced(self._say(other))
         definitions = [clause for each in documents for clause in each.definitions]
         yield from map(self._say, self._distinct(definitions))
@@ -82,7 +82,8 @@ class _Writer:
             if child.form == "item" and child.inline and is_prose and start:
                 pieces += [" ", child.marker, " ", self._sentences(child)]
             else:
-                runs_in = first and outer.form != "heading" and not outer.node.slots
+                runs_in = first and outer.title_format.rstrip("*_").endswith((".", ":"))
+                runs_in &= outer.node.block.title is not None
                 continues = child.inline and pieces[-1].endswith(".") and "\n" not in pieces[-1]
                 if (
                     child.form == "paragraph"
@@ -134,19 +135,20 @@ class _Writer:
         )
 
     def _say(self, group: Group) -> str:
-        keeper = group.keeper
+        words = group.draft or self.reword(group.keeper)
+        self.written.append((group, words))
+        return words
 
+    def reword(self, clause: Clause) -> str:
         def number(target: Block, as_written: str) -> str:
             laid = self._find(target)
             label = label_of(laid.marker) if laid else ""
             if laid and label:
                 return f"({label})" if as_written[0] == "(" and "(" in laid.number else laid.number
             title = laid.node.block.title if laid else None
-            return f"“{title.wording}”" if title else f"{as_written} of {keeper.source}"
+            return f"“{title.wording}”" if title else f"{as_written} of {clause.source}"
 
-        words = group.draft or self._references.rewrite(keeper, number, self._anchor)
-        self.written.append((group, words))
-        return words
+        return self._references.rewrite(clause, number, self._anchor)
 
     def _anchor(self, target: Block) -> str | None:
         laid = self._find(target)

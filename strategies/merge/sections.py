@@ -100,12 +100,12 @@ class Sections:
                 sources.setdefault(self.host(block), set()).add(rank[block.title.source])
         hosts = list(sources)
         vectors = [
-            np.concatenate([self._vectors[host], self._meanings.of(host.title.wording)])
+            np.concatenate([self._vectors[host], self._meanings.of(host.title.wording)]) / 2**0.5
             for host in hosts
             if host.title
         ]
         owners = [min(sources[host]) for host in hosts]
-        pairs = similar_pairs(np.array(vectors) / np.float32(2**0.5), owners, 8, 0.25)
+        pairs = similar_pairs(np.array(vectors, np.float32), owners, 8, 0.25)
         scored = [
             (cosine - needed, hosts[a], hosts[b])
             for (a, b), cosine in pairs.items()

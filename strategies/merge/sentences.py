@@ -16,7 +16,7 @@ _ATOM = re.compile(
     re.DOTALL,
 )
 _END = re.compile(
-    rf"[.!?؟।][\"”’')*_]*(?:\[\^[^\]]+\])?\s+|[。！？][”」』）]*\s*|\s*(?={MARK})|{MARK}\s*"
+    rf"[.!?؟।][\"”’')*_]*(?:\[\^[^\]]+\])?\s+|[。！？][”」』）]*\s*|(?={MARK})|{MARK}\s*"
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:mr|mrs|ms|dr|prof|st|no|nr|nos|vs|cf|inc|ltd|co|corp|sec|art|para|fig|min|max|approx"

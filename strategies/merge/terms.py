@@ -110,7 +110,7 @@ def read(text: str, english: bool = True) -> Reading:
 
 def fingerprint(text: str) -> str:
     """Equal for texts that differ only in spacing, emphasis, typography or a last full stop."""
-    pieces = re.split(r"(`[^`]*`|\w+://\S+|\]\([^()]*\))", _plain(text))
+    pieces = re.split(r"(`[^`]*`|\b\w{1,12}://\S+|\]\([^()]*\))", _plain(text))
     pieces[::2] = [
         re.sub(r"(?<!\w)[*_]{1,3}(?=[^\W_]|\")|(?<=[^\s_*])[*_]{1,3}(?![\w*])", "", piece).lower()
         for piece in pieces[::2]

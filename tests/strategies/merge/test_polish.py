@@ -89,7 +89,8 @@ def test_references_to_other_documents_are_left_alone():
 def test_headings_are_renumbered_and_links_follow_them():
     result = merged(
         "# Guide\n\n## 1. Start\n\nPlug it in.\n\n## 2. Care\n\nWipe it.\n",
-        "Guide\n=====\n\n1. Care\n-------\n\nWipe it.\n\n2. Faults\n---------\n\nSee [care](#1-care).\n",
+        "Guide\n=====\n\n1. Care\n-------\n\nWipe it.\n\n"
+        "2. Faults\n---------\n\nSee [care](#1-care).\n",
     )
     assert result.text.endswith("## 3. Faults\n\nSee [care](#2-care).\n")
 

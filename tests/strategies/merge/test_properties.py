@@ -34,9 +34,12 @@ documents = st.builds(str.join, one_of("\n\n|\n"), st.lists(blocks, min_size=1, 
 scraps = (
     st.lists(
         one_of(
-            "\n|\n|\n\n| |    |\t|# |- |1. |(a) |i. |> |```|~~~|---|===|**|_|`|[|]|(|)|[x]: |[^1]|:|. |; and"
-            "|<!--|-->|<div>|\\|Alpha|beta|GAMMA|Section 1|$5|。|字|עב|\u00a0|\ufdd0|\x0c|\r|Title: |{}"
-            "|<!-- thought-ls:conflict v1 -->\n- **a:** One\n- **b:** Two\n<!-- /thought-ls:conflict -->"
+            "\n|\n|\n\n| |    |\t|# |- |1. |(a) |i. |> |```|~~~|---|===|**|_|`|[|]|(|)"
+            "|[x]: |[^1]|:|. |; and"
+            "|<!--|-->|<div>|\\|Alpha|beta|GAMMA|Section 1|$5|。|字|עב"
+            "|\u00a0|\ufdd0|\x0c|\r|Title: |{}"
+            "|<!-- thought-ls:conflict v1 -->\n- **a:** One\n- **b:** Two\n"
+            "<!-- /thought-ls:conflict -->"
         ),
         min_size=1,
         max_size=30,
