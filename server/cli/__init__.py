@@ -4,6 +4,8 @@ import sys
 
 
 def main() -> None:
+    # httpx would import its own command line, and rich and pygments with it: a fifth of our start.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     # An editor waits for this one, and it has no options to parse.
     if sys.argv[1:] in (["serve"], ["serve", "--stdio"]):
         from thoughtls.server.lsp.stdio import serve

@@ -33,10 +33,9 @@ def offered(
 def _commands(
     editor: Editor, buffer: Buffer, params: types.CodeActionParams
 ) -> Iterator[types.CodeAction]:
-    start, end = buffer.selection(params.range)
     number, _ = buffer.place(params.range.start)
     line = buffer.lines[number][:2000]
-    selected = start < end
+    selected = buffer.selects(params.range)
     here = {"uri": buffer.uri, "range": params.range}
     is_prose = buffer.language in _PROSE
     comment = _COMMENT.match(line)

@@ -70,9 +70,13 @@ class Buffer:
         return sum(map(len, self.lines[:line])) + line + column
 
     def selection(self, span: types.Range) -> tuple[int, int]:
-        """Helix reports a bare cursor as one character, so that counts as no selection."""
         start, end = sorted((self.offset(span.start), self.offset(span.end)))
-        return (start, end) if end - start > 1 else (start, start)
+        return (start, end) if self.selects(span) else (start, start)
+
+    def selects(self, span: types.Range) -> bool:
+        """Helix reports a bare cursor as one character, so that counts as no selection."""
+        (line, column), end = sorted((self.place(span.start), self.place(span.end)))
+        return end > ((line, column + 1) if column < len(self.lines[line]) else (line + 1, 0))
 
     def position(self, line: int, column: int) -> types.Position:
         return types.Position(line, self._units(self.lines[line][:column]) + self._mark_units(line))

@@ -2,7 +2,11 @@
 
 from typing import TYPE_CHECKING, Protocol
 
+from thoughtls.server.providers.anthropic import Anthropic
+from thoughtls.server.providers.embedded.provider import Embedded
 from thoughtls.server.providers.host import Host
+from thoughtls.server.providers.ollama import Ollama
+from thoughtls.server.providers.openai import OpenAI
 from thoughtls.server.settings import Endpoint, Settings
 from thoughtls.strategies.model import Abilities, OnText, Reply, Request
 
@@ -35,7 +39,7 @@ class Pool:
     def provider(self, settings: Settings) -> Provider:
         key = (settings.endpoint, settings.cache_dir)
         if key not in self._providers:
-            self._providers[key] = _create(settings)
+            self._providers[key] = self._create(settings)
         return self._providers[key]
 
     def embedder(self, settings: Settings) -> "MiniLM":
@@ -49,19 +53,19 @@ class Pool:
         while self._embedders:
             await self._embedders.popitem()[1].close()
 
+    def _create(self, settings: Settings) -> Provider:
+        match settings.provider:
+            case "embedded":
+                return Embedded(settings.endpoint, settings.cache_dir, self._unload_idle_engines)
+            case "openai":
+                return OpenAI(settings.endpoint)
+            case "anthropic":
+                return Anthropic(settings.endpoint)
+            case "ollama":
+                return Ollama(settings.endpoint)
 
-def _create(settings: Settings) -> Provider:
-    from thoughtls.server.providers.anthropic import Anthropic
-    from thoughtls.server.providers.embedded.provider import Embedded
-    from thoughtls.server.providers.ollama import Ollama
-    from thoughtls.server.providers.openai import OpenAI
-
-    match settings.provider:
-        case "embedded":
-            return Embedded(settings.endpoint, settings.cache_dir)
-        case "openai":
-            return OpenAI(settings.endpoint)
-        case "anthropic":
-            return Anthropic(settings.endpoint)
-        case "ollama":
-            return Ollama(settings.endpoint)
+    def _unload_idle_engines(self) -> None:
+        """After a change of settings, the last model would hold its gigabytes beside the next."""
+        for provider in self._providers.values():
+            if isinstance(provider, Embedded):
+                provider.unload_if_idle()

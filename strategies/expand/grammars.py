@@ -15,12 +15,10 @@ point ::= "- " capital [^\n:*(]*
 
 
 def section(paragraphs: int) -> str:
-    """A paragraph ends like a sentence, unless it leads into a list or code."""
+    """A paragraph ends like a sentence, unless it leads into code. A list would not fit."""
     return rf"""
 root ::= paragraph ("\n\n" paragraph){{0,{paragraphs - 1}}}
-paragraph ::= capital [^\n]* ([.!?。؟।] | ":\n" "\n"? (list | code))
-list ::= item ("\n" "\n"? item)*
-item ::= ([-*] | [1-9] ".") " " [^\n]* [^\n: ]
+paragraph ::= capital [^\n]* ([.!?。؟।] | ":\n" "\n"? code)
 code ::= "```" [a-ln-z] [a-z]* "\n" (([^`\n] [^\n]*)? "\n")+ "```"
 {_CAPITAL}
 """

@@ -33,6 +33,7 @@ class Writer:
         self._topic = site.topic
         self._words = _WORDS[brief.length]
         self._checklist = brief.checklist or any(point.checklist for point in site.points)
+        self._kind = "checklist" if self._checklist else "document"
         self._before, self._after = context_around(brief, site, tools)
         self._instructions = self._opening_turns(with_example=not site.points)
         self._opening = self._in_context(tools.prompt("expand/topic", topic=site.topic))
@@ -115,7 +116,10 @@ class Writer:
             ]
         elif prompt == "section" and self._abilities.prefill:
             # The heading that opens the reply is then all that this call does not share.
-            shared, own = [*shared, Message("user", self._tools.prompt("expand/any-section"))], []
+            shared, own = (
+                [*shared, Message("user", self._tools.prompt(f"expand/{self._kind}-any"))],
+                [],
+            )
         shape = grammars.section(paragraphs=3 if self._brief.length == "long" else 1)
         if self._checklist:
             shape = grammars.checklist(_ITEMS[self._brief.length])
@@ -159,7 +163,7 @@ class Writer:
         return done != text.rstrip() and not is_lead_in and _word_count(done) >= limit
 
     def _opening_turns(self, with_example: bool) -> list[Message]:
-        prompt, kind = self._tools.prompt, "checklist" if self._checklist else "document"
+        prompt, kind = self._tools.prompt, self._kind
         sizes = {
             "points": self._brief.points,
             "words": self._words,

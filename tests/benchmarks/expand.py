@@ -68,7 +68,7 @@ The skeleton of the answer is
 
 Continue point {number} alone. Keep it to one or two sentences, and do not go on to any other point.
 
-{point}"""  # noqa: E501
+{point}"""
 CHATTER = re.compile(
     r"(?im)^\W*(sure|certainly|of course|here is|here's|point \d)|let me know|hope this"
 )
@@ -119,12 +119,12 @@ async def published(topic, model, watch, tokens):
 
 
 async def measure(topic, tools, methods):
-    row, tokens = {}, None
+    row, tokens = {}, 2000
     for method in methods:
         budget, watch = Budget(tools.model), Stopwatch()
         text = await method(topic, budget, watch, tokens)
         seconds = time.perf_counter() - watch.started
-        tokens = tokens or budget.usage.output_tokens
+        tokens = budget.usage.output_tokens if method is ours else tokens
         row[method.__name__] = {"text": text, "seconds": seconds, "first": watch.first_text}
     return row
 
@@ -161,9 +161,8 @@ async def embedded(keep, most):
                 if keep:
                     keep.write_text(json.dumps(rows))
     speeds = report("Embedded", list(rows.values()))
-    print(
-        f"  ceiling (full slots over one stream): {median(r['ceiling'] for r in rows.values()):.2f}x"
-    )
+    ceiling = median(row["ceiling"] for row in rows.values())
+    print(f"  ceiling (full slots over one stream): {ceiling:.2f}x")
     return speeds
 
 
@@ -191,16 +190,19 @@ def simulated_reply(call):
 
 
 async def simulated(name, provider, slots):
-    rows = []
-    with MockServer(simulated_reply, slots=slots) as mock:
-        url = mock.env(provider)["THOUGHT_LS_BASE_URL"]
-
-        async def one_topic(topic):
+    async def alone(topic, method):
+        with MockServer(simulated_reply, slots=slots) as mock:
+            url = mock.env(provider)["THOUGHT_LS_BASE_URL"]
             async with real_tools(load=False, provider=provider, base_url=url, model="m") as tools:
-                rows.append(await measure(topic, tools, [ours, one_call]))
+                return await measure(topic, tools, [method])
 
-        for topic in TOPICS:
-            await one_topic(topic)
+    async def each_topic(method):
+        # Single streams mostly sleep, so those overlap, each on a server of its own.
+        if method is one_call or slots:
+            return await concurrently(lambda topic: alone(topic, method), TOPICS)
+        return [await alone(topic, method) for topic in TOPICS]
+
+    rows = [a | b for a, b in zip(await each_topic(ours), await each_topic(one_call), strict=True)]
     speeds = report(name, rows)
     if not slots:
         ideal = 2 * 0.4 + (8 * 5 + 130) / 50
@@ -218,7 +220,8 @@ def report(title, rows):
         words = [len(re.findall(r"[^\W\d_][\w'’-]*", run["text"])) for run in runs]
         speeds[name] = sum(words) / sum(run["seconds"] for run in runs)
         print(
-            f"  {name:10} {speeds[name]:6.1f} words/s, ours is {speeds['ours'] / speeds[name]:.2f}x; "
+            f"  {name:10} {speeds[name]:6.1f} words/s, "
+            f"ours is {speeds['ours'] / speeds[name]:.2f}x; "
             f"{mean(words):.0f} words; first text {median(run['first'] for run in runs):.2f} s; "
             f"repeated sentences {mean(repetition(run['text']) for run in runs):.1%}; "
             f"chatter in {sum(bool(CHATTER.search(run['text'])) for run in runs)}"

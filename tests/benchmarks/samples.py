@@ -7,22 +7,18 @@ from tests.benchmarks.editors import Case
 _WHO = ["The supplier", "The customer", "Each party", "The auditor", "A subcontractor", "The agent"]
 _VERBS = "deliver inspect insure store label return review encrypt repair archive ship test".split()  # noqa: SIM905
 _KINDS = "spare signed damaged monthly foreign leased sealed digital surplus urgent fragile".split()  # noqa: SIM905
-_THINGS = (
-    "invoices pallets drawings servers badges samples vehicles ledgers tools keys maps".split()
-)  # noqa: SIM905
+_THINGS = "invoices pallets drawings servers badges samples vans ledgers tools keys maps".split()  # noqa: SIM905
 _PLACES = "depot harbour office plant laboratory showroom garage archive clinic airport".split()  # noqa: SIM905
 
 
 def contract(seed, words):
-    """Of its clauses, a third are in every seed's contract, and a tenth of those differ in value."""
+    """A third of its clauses are in every seed's contract, and a tenth of those conflict."""
     own, parts = random.Random(f"own {seed}"), ["# Supply agreement"]
     for number in range(words // 16):
         chance = random.Random(number) if number % 3 == 0 else own
         if number % 8 == 0:
-            heading = random.Random(number)
-            parts.append(
-                f"## {heading.choice(_KINDS).title()} {heading.choice(_THINGS)} at the {heading.choice(_PLACES)}"
-            )
+            kind, thing, place = map(random.Random(number).choice, (_KINDS, _THINGS, _PLACES))
+            parts.append(f"## {kind.title()} {thing} at the {place}")
         who, verb, kind, thing, place = (
             chance.choice(each) for each in (_WHO, _VERBS, _KINDS, _THINGS, _PLACES)
         )

@@ -94,9 +94,7 @@ def start(folder, env):
         for _ in range(15)
     ]
     ours, empty = map(median, zip(*pairs, strict=True))
-    print(
-        f"initialize: {ours * 1000:.0f} ms, {ours / empty:.2f}x an empty pygls server ({empty * 1000:.0f} ms)"
-    )
+    print(f"initialize: {ours:.3f} s, {ours / empty:.2f}x an empty pygls server's {empty:.3f} s")
     print(f"--help: {median(run_cli(folder, env, '--help')[0] for _ in range(15)) * 1000:.0f} ms")
 
 
@@ -161,7 +159,8 @@ def latency(folder, env):
         for request, times in zip(("code actions", "hover"), zip(*rows, strict=True), strict=True):
             high = quantiles(times, n=20)[-1]
             print(
-                f"{request}, {len(text) / 1e6:.1f} MB, {name}: median {median(times) * 1000:.1f} ms, 95% {high * 1000:.1f} ms"
+                f"{request}, {len(text) / 1e6:.1f} MB, {name}: "
+                f"median {median(times) * 1000:.1f} ms, 95% {high * 1000:.1f} ms"
             )
 
 
@@ -178,7 +177,8 @@ def idle(folder, env):
             time.sleep(0.005)
         used = sorted(t.user_time + t.system_time - before.get(t.id, 0) for t in server.threads())
         print(
-            f"typing: ms a keystroke by thread {[round(each * 2, 2) for each in used]}, {len(server.children())} child processes"
+            f"typing: ms a keystroke by thread {[round(each * 2, 2) for each in used]}, "
+            f"{len(server.children())} child processes"
         )
 
 
@@ -192,7 +192,8 @@ def leaks(folder, env):
             over_lsp(client, case)
             if done in (102, 501, 1002):
                 print(
-                    f"after {done} runs: {server.memory_info().rss / 1e6:.1f} MB, {server.num_fds()} files, "
+                    f"after {done} runs: {server.memory_info().rss / 1e6:.1f} MB, "
+                    f"{server.num_fds()} files, "
                     f"{len(server.net_connections())} sockets, {server.num_threads()} threads"
                 )
 

@@ -133,6 +133,17 @@ def test_the_engine_never_outlives_a_killed_server(small, tmp_path):
     assert not list(small["cache_dir"].glob("prefixes/*"))
 
 
+def test_a_change_of_settings_leaves_one_engine(small, tmp_path):
+    with Client(tmp_path, {"THOUGHT_LS_MODEL": small["model"]}) as client:
+        uri = client.open("a.py", "x = 1\n", "python")
+        for timeout in (100, 200):
+            client.notify(
+                "workspace/didChangeConfiguration", settings={"thought": {"timeout": timeout}}
+            )
+            client.run("conciseReason", 120, uri=uri, range=span(0), question="What is x?")
+        assert len(children(psutil.Process(client.process.pid))) == 1
+
+
 def test_an_editor_is_asked_before_any_download(tmp_path):
     with Client(tmp_path, {"THOUGHT_LS_CACHE_DIR": str(tmp_path / "cache")}) as client:
         client.choice = "Not now"

@@ -11,7 +11,10 @@ from tests.scripts import helpful
 from tests.waiting import eventually
 
 CODE = "def half(n):\n    # Why does this round down?\n    return n // 2\n"
-LEASE = "# Lease\n\n## Notice\n\nThe tenant must give {} days of notice.\n\n## Pets\n\nNo pets are allowed.\n"
+LEASE = (
+    "# Lease\n\n## Notice\n\nThe tenant must give {} days of notice.\n\n"
+    "## Pets\n\nNo pets are allowed.\n"
+)
 
 
 def merge_leases(client, **options):

@@ -1,6 +1,8 @@
 """The child process that runs MiniLM, so that its memory is given back when it is idle."""
 
 import base64
+import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,9 @@ def main() -> None:
     path = Path(parent.job["model"])
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Short texts keep the cores busier side by side than when each is split among them.
+    options.intra_op_num_threads = 1
+    workers = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
     network = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     tokenizer = Tokenizer.from_file(str(path.parent.parent / "tokenizer.json")).compile()
 
@@ -27,7 +31,7 @@ def main() -> None:
 
     while True:
         # One at a time: quantisation is scaled per batch, and a row must not depend on its company.
-        rows = b"".join(map(row, parent.requests.get()["texts"]))
+        rows = b"".join(workers.map(row, parent.requests.get()["texts"]))
         parent.send(rows=base64.b64encode(rows).decode())
 
 

@@ -1,6 +1,7 @@
 """The embedded model: starts the engine on first use, gives out its slots, and unloads it."""
 
 import asyncio
+from collections.abc import Callable
 from os.path import commonprefix
 from pathlib import Path
 
@@ -25,11 +26,12 @@ class Embedded:
     _model: Path
     _prefixes: Prefixes
 
-    def __init__(self, endpoint: Endpoint, cache: Path) -> None:
+    def __init__(self, endpoint: Endpoint, cache: Path, make_room: Callable[[], None]) -> None:
         self.label = Path(endpoint.model or DEFAULT_MODEL).name
         self.local = True
         self._endpoint = endpoint
         self._cache = cache
+        self._make_room = make_room
         self._slots = endpoint.concurrency or _SLOTS
         self._window = endpoint.context_tokens or CONTEXT_TOKENS
         self._source = locate(endpoint.model or DEFAULT_MODEL)
@@ -66,6 +68,10 @@ class Embedded:
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
         return await with_retries(lambda: self._attempt(request, on_text))
+
+    def unload_if_idle(self) -> None:
+        if self._engine and self._engine.idle and not self._door.locked():
+            self._engine.child.kill()
 
     async def close(self) -> None:
         if self._unloading:
@@ -123,6 +129,7 @@ class Embedded:
 
     async def _restart(self, slots: int) -> Engine:
         await self.close()
+        self._make_room()
         prefixes = self._prefixes
         self._engine = await Engine.start(
             self._model, self._endpoint, slots, prefixes.folder, prefixes.private_files
@@ -131,13 +138,11 @@ class Embedded:
         return self._engine
 
     def _unload_when_idle(self) -> None:
-        def unload() -> None:
-            if self._engine and self._engine.idle and not self._door.locked():
-                self._engine.child.kill()
-
         if self._unloading:
             self._unloading.cancel()
-        self._unloading = asyncio.get_running_loop().call_later(self._endpoint.idle_seconds, unload)
+        self._unloading = asyncio.get_running_loop().call_later(
+            self._endpoint.idle_seconds, self.unload_if_idle
+        )
 
 
 async def _generate(
