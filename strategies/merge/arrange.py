@@ -13,6 +13,7 @@ Position = tuple[int, ...]
 
 _START: Position = (0,)
 _END: Position = (1,)
+_LAST: Position = (2,)
 
 
 @dataclass(eq=False)
@@ -77,11 +78,18 @@ class Arrangement:
         for block, room, match in zip(outer.children, rooms, matches, strict=True):
             if not match and (beside := self._beside(block, room)):
                 after[room] = beside.position
-            node = self._place(block, match, room, after.get(room, _END))
+            node = self._place(block, match, room, self._fixed(block) or after.get(room, _END))
             for each in (room, home):
                 child = node and _child_holding(each, node)
                 if child and child.rank < self._rank:
                     after[each] = child.position
+
+    def _fixed(self, block: Block) -> Position | None:
+        """An introduction stays first, and "Miscellaneous" last, whatever comes between."""
+        siblings = block.parent.children if block.parent and block.title else []
+        if siblings[-1:] == [block] and self._sections.is_catch_all(block):
+            return _LAST
+        return _START if siblings[:1] == [block] and self._sections.is_preface(block) else None
 
     def _match(self, block: Block, room: Node) -> Node | None:
         """The node of an earlier source that a block joins."""

@@ -66,21 +66,22 @@ def _margins(
         under_one_title = pair.one.block.section.title and pair.other.block.section.title
         yield topic - (0.35 if agree_on_amount and under_one_title else 0.58)
     if replaced & _NAMES:
-        yield wording(_NAMES) - 0.88
+        names = [[term for term in own if term.kind == "name"] for own in (mine, theirs)]
+        are_places = _are_objects(one, names[0], "of") and _are_objects(other, names[1], "of")
+        yield topic - 0.66 if are_places and pair.together else wording(_NAMES) - 0.88
     if vetoes & {"negation", "obligation", "opposite"} or "limit" in in_both:
         yield wording(set()) - 0.76
     if vetoes & {"order", "conjunction"}:
         yield wording(set()) - 0.95
     # Two lists become one only if the user picks a lead-in, so there any word is worth asking.
-    is_choice = _are_objects(one, mine) and _are_objects(other, theirs)
-    if (is_choice or pair.one.introduces) and "word" in in_both and len(mine + theirs) <= 3:
-        yield wording({"word"}) - 0.9
+    if "word" in in_both and len(mine + theirs) <= 3:
+        is_choice = _are_objects(one, mine) and _are_objects(other, theirs)
+        yield wording({"word"}) - (0.9 if is_choice or pair.one.introduces else 1.0)
     if _has_exception(one) != _has_exception(other):
         yield topic - 0.75
         opens_with = {each.terms[0].text.lower() for each in (one, other) if each.terms}
-        both_bind = all(any(term.in_subject for term in each.terms) for each in (one, other))
-        if opens_with & _CONTRASTS and pair.together and both_bind and "obligation" in vetoes:
-            yield pair.closeness - 0.6
+        if opens_with & _CONTRASTS and pair.together and "obligation" in vetoes:
+            yield pair.closeness - 0.65
     elif "limit" in in_one or "condition" in in_one:
         yield wording(set()) - (0.66 if agree_on_amount else 0.86)
 
@@ -96,10 +97,11 @@ def _unlisted(reading: Reading, own: list[Term]) -> list[Term]:
     return [term for term in own if term not in listed or term.in_subject]
 
 
-def _are_objects(reading: Reading, own: list[Term]) -> bool:
+def _are_objects(reading: Reading, own: list[Term], *also_after: str) -> bool:
     """Whether words name a means or a place: "by email", "in cash"."""
     terms = [term for term in reading.terms if term.key not in ("a", "an", "the")]
-    return any(term in own and before.key in _MEANS for before, term in pairwise(terms))
+    objects = [term for before, term in pairwise(terms) if before.key in (*_MEANS, *also_after)]
+    return any(term in own and not term.in_brackets for term in objects)
 
 
 def _negations(terms: list[Term]) -> int:

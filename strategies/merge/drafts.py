@@ -56,7 +56,7 @@ class Draft:
                 for sign in _MARKUP.findall(text)
             )
             and all(text.count(a) == text.count(b) for a, b in ("()", "[]", "“”", "<>"))
-            and text.count("*") % 2 == text.count("`") % 2 == 0
+            and text.count("`") % 2 == "".join(text.split("`")[::2]).count("*") % 2 == 0
             and "\n" not in text
             and defuse(text) == text
         )

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import groupby, pairwise, zip_longest
 
 from thoughtls.strategies.merge import lexicon
 from thoughtls.strategies.merge.terms import DIMENSIONS, LOGIC, SOFT, Reading, Term, key_of
@@ -71,7 +71,8 @@ def cover(keeper: Reading, other: Reading, title: frozenset[str] = frozenset()) 
         "order": _is_exchanged(keeper, pairs),
         "conjunction": _conjunction_differs(shared),
         "list item": _drops_list_item(other, found.lacks),
-        "scope": _narrows_scope(keeper, other, found),
+        "scope": _narrows_scope(keeper, other, found) or _regroups(keeper, found, shared),
+        "alternative": _offers_alternative(keeper, found.adds, segments),
     }
     vetoes.update(reason for reason, failed in checks.items() if failed)
     return found
@@ -117,13 +118,45 @@ def _unmatched(reading: Reading, matched: set[int], opposite: Reading) -> list[T
 
 
 def _qualifying_segments(reading: Reading) -> set[int]:
-    """Phrases such as ", on weekdays", "(Linux only)" and "or destroy", which bear on the rest."""
-    firsts = {term.segment: term for term in reversed(reading.terms)}
-    return {
-        segment
-        for segment, term in firsts.items()
-        if term.key in _QUALIFIERS or term.kind in ("limit", *DIMENSIONS)
-    } | {term.segment for term in reading.terms if term.kind == "limit" and term.joint == "("}
+    """Phrases such as "Linux:", ", on weekdays" and "(members only)", which bear on the rest."""
+    found = set()
+    phrases = [list(terms) for _, terms in groupby(reading.terms, lambda term: term.segment)]
+    for phrase, following in zip_longest(phrases, phrases[1:]):
+        first = phrase[0]
+        opens_a_limit = first.key in _QUALIFIERS or first.kind in ("limit", *DIMENSIONS)
+        is_label = following and following[0].joint == ":"
+        if opens_a_limit or is_label or first.joint == "(" or phrase[-1].kind == "limit":
+            found.add(first.segment)
+    return found
+
+
+def _offers_alternative(keeper: Reading, adds: list[Term], shared: set[int]) -> bool:
+    """A duty to "return or destroy" is weaker than a duty to "return"."""
+    excused = shared | {term.segment for term in keeper.terms if term.kind == "condition"}
+    return any(
+        term.joint == "or"
+        and not (term.negated or term.force or term.in_subject or term.segment in excused)
+        and term.segment - 1 in shared
+        for term in adds
+    )
+
+
+def _regroups(keeper: Reading, found: Cover, shared: list[tuple[Term, Term]]) -> bool:
+    """Whether the shared words mean something else among the keeper's own.
+
+    "Release notes" are no "release", and "cooks wash pans and waiters wash cups" does not say that
+    cooks wash cups.
+    """
+    if len(found.narrows) <= len(found.lacks) or not shared:
+        return False
+    matched = {mine.segment for mine, _ in shared}
+    own = {id(term) for term in found.narrows}
+    extends_last = any(
+        before is shared[-1][0] and before.kind == term.kind == "word" and id(term) in own
+        for before, term in pairwise(keeper.terms)
+        if before.segment == term.segment and not term.text.endswith(("ed", "ly", "ing"))
+    )
+    return extends_last or len(matched & {term.segment for term in found.narrows}) > 1
 
 
 def _negation_differs(keeper: Reading, other: Reading, shared: list[tuple[Term, Term]]) -> bool:

@@ -48,7 +48,10 @@ FOREIGN_NEGATIONS = _words("""
 """)
 
 OPERATORS = _table("""
-    not, no, never, nothing, none, nobody, neither, in no event, under no circumstances
+    not, no, never, nothing, none, nobody, neither, in no event, under no circumstances,
+        avoid, avoids, refuse to, refuses to, fail to, fails to, failure to, unable to, cease,
+        ceases, stop, skip, prevent, prevents, prohibited, forbidden, banned, disallowed,
+        discouraged, instead of, rather than, hardly, rarely, seldom
     must, shall, will, agree to, agrees to, undertake to, undertakes to, commit to, commits to,
         obligated to, obliged to, required to, have to, has to, need to, needs to,
         only valid if, valid only if, only effective if, effective only if
@@ -279,6 +282,12 @@ TOPICS = _table("""
     privacy
     signatures, execution, attestation, ratification, acknowledgement, acceptance
     installation, setup, getting started
+    usage, how to use, examples
+    configuration, settings, options
+    documentation
+    tests, testing
+    security
+    development, contributing, contributions
     contact, support, help
     licence, license, licensing
 """)

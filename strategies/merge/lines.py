@@ -191,9 +191,8 @@ def _looks_like_heading(lines: list[str], at: int, is_markdown: bool) -> bool:
     stands_alone = not below or (len(title) < 45 and not below[0].islower())
     if title.isupper():
         return stands_alone and bool(number or not is_markdown)
-    return (
-        not is_markdown and is_title_case(title) and (not below or (bool(number) and stands_alone))
-    )
+    is_set_off = stands_alone if number else not below
+    return not is_markdown and is_set_off and is_title_case(title)
 
 
 def _indent(line: str) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 
 from thoughtls.strategies.merge.document import Clause, Document
@@ -78,7 +79,7 @@ def _rename(document: Document, old: str, new: str) -> None:
     for part in document.parts:
         for clause in part.all_clauses():
             if clause.block.form != "verbatim" and old in clause.wording:
-                reword(clause, lambda text: pattern.sub(replace, text))
+                clause.wording = outside_literals(clause.wording, partial(pattern.sub, replace))
 
 
 def _relabel(document: Document, new: dict[str, str]) -> None:
@@ -88,25 +89,21 @@ def _relabel(document: Document, new: dict[str, str]) -> None:
             return match[0]
         return f"[{label}]" if label[0] == "^" else f"[{match['text']}][{label}]"
 
+    definitions = set(document.definitions)
     use = re.compile(r"\[(?P<text>[^\[\]]+)\](?:\[(?P<label>[^\[\]^]*)\]|(?!\())")
-    for part in document.parts:
-        for clause in part.all_clauses():
-            if not clause.wording.startswith(("```", "~~~")):
-                pieces = re.split(r"(`[^`\[\]]*\[[^`]*`(?!\]))", clause.wording)
-                pieces[::2] = [use.sub(replace, piece) for piece in pieces[::2]]
-                clause.wording = "".join(pieces)
-    for clause in document.definitions:
-        label, target = _label(clause)
-        if label in new:
-            clause.wording = f"[{new[label]}]: {target}"
-
-
-def reword(clause: Clause, change: Callable[[str], str]) -> None:
-    """Applies a change to the prose of a clause, and not to its code or links."""
-    clause.wording = outside_literals(clause.wording, change)
+    for clause in document.clauses():
+        head, text = "", clause.wording
+        if clause in definitions:
+            label, text = _label(clause)
+            head = f"[{new.get(label, label)}]: "
+        if clause is not document.front_matter and not text.startswith(("```", "~~~")):
+            pieces = re.split(r"(`[^`\[\]]*\[[^`]*`(?!\]))", text)
+            pieces[::2] = [use.sub(replace, piece) for piece in pieces[::2]]
+            clause.wording = head + "".join(pieces)
 
 
 def outside_literals(text: str, change: Callable[[str], str]) -> str:
+    """Applies a change to prose, and not to code or links."""
     pieces = _LITERAL.split(text)
     pieces[::2] = map(change, pieces[::2])
     return "".join(pieces)

@@ -101,10 +101,8 @@ def parallel_blocks(groups: Groups, sections: Sections) -> list[tuple[Clause, Cl
     for group in groups:
         clause = group.keeper
         if clause.block.form == "verbatim" and clause.block.parent:
-            place = (
-                sections.host(clause.block.section),
-                _slot(clause.lead_in or clause.antecedent, groups),
-            )
+            section = None if clause.lead_in else sections.host(clause.block.section)
+            place = section, _slot(clause.lead_in or clause.antecedent, groups)
             places.setdefault(place, []).append(clause)
     return [pair for found in places.values() for pair in combinations(found[:50], 2)]
 

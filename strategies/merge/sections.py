@@ -15,6 +15,8 @@ from thoughtls.strategies.merge.neighbours import similar_pairs
 from thoughtls.strategies.merge.terms import SOFT, Reading, fingerprint, read
 
 _TOPICS = [[read(name).keys for name in row] for row in lexicon.TOPICS]
+_CATCH_ALL = read("general, other").keys
+_PREFACE = read("introduction, overview, background, parties, definitions, agreement").keys
 _ROOMS = 200
 _AT_HOME = 0.45
 _STEP_BACK = 0.35
@@ -63,7 +65,17 @@ class Sections:
         mine, theirs = self._own_path(keeper, other), self._own_path(other, keeper)
         said = {key for title in theirs for key in title.reading.keys}
         is_general = all(title.topics or title.reading.keys & said for title in mine)
+        # A lone subsection is no case among others, so it holds for the section around it.
+        outer = keeper.section.parent
+        is_lone = outer and outer.title and sum(bool(each.title) for each in outer.children) == 1
+        is_general |= bool(is_lone and len(mine) == 1 and not theirs)
         return self.may_meet(keeper, other) and (is_general or other.section.title is None)
+
+    def is_catch_all(self, section: Block) -> bool:
+        return bool(self._titles[section].reading.keys & _CATCH_ALL)
+
+    def is_preface(self, section: Block) -> bool:
+        return bool(self._titles[section].reading.keys & _PREFACE)
 
     def title_keys(self, block: Block) -> frozenset[str]:
         title = self._titles.get(block.section)

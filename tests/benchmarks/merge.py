@@ -114,7 +114,7 @@ async def main(options):
         await tools.embedder.embed(["Loads the embedder."])
         for name in [] if options.baselines_only else names:
             results[name]["thought-ls"] = await clause_by_clause(*sets[name], tools)
-        for name in names:
+        for name in [] if options.no_baselines else names:
             results[name] |= await baselines(name, *sets[name], tools, options.replies)
     print("| " + " | ".join(["Set", "Method", *SHARES, "Seconds", "Tokens"]) + " |")
     totals = {}
@@ -134,5 +134,6 @@ if __name__ == "__main__":
     parser.add_argument("sets", nargs="*")
     parser.add_argument("--replies", type=Path)
     parser.add_argument("--baselines-only", action="store_true")
+    parser.add_argument("--no-baselines", action="store_true")
     parser.add_argument("--plot", type=Path)
     anyio.run(main, parser.parse_args())

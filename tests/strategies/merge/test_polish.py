@@ -95,6 +95,16 @@ def test_headings_are_renumbered_and_links_follow_them():
     assert result.text.endswith("## 3. Faults\n\nSee [care](#2-care).\n")
 
 
+def test_an_introduction_comes_first_and_the_catch_all_last():
+    result = merged(
+        "# A\n## Rent\nPay.\n## Pets\nNone.\n## General\nSmile.",
+        "# A\n## Introduction\nHello.\n## Pets\nNone.\n## Keys\nTwo.",
+        "# A\n## Bins\nTuesday.\n## Bikes\nShed.",
+    )
+    titles = [line[3:] for line in result.text.split("\n") if line.startswith("## ")]
+    assert titles == ["Introduction", "Rent", "Pets", "Keys", "Bins", "Bikes", "General"]
+
+
 BLOCKS = [
     "````md\n```sh\n# not a heading\n\n- nor an item\n```\n````",
     "| Size | Price |\n|---|--:|\n| Small. Thin. | $3 |",
