@@ -71,12 +71,15 @@ def _margins(
         yield topic - 0.66 if are_places and pair.together else wording(_NAMES) - 0.88
     if vetoes & {"negation", "obligation", "opposite"} or "limit" in in_both:
         yield wording(set()) - 0.76
-    if vetoes & {"order", "conjunction"}:
+    if vetoes & {"order", "conjunction", "relation", "unit"}:
         yield wording(set()) - 0.95
     # Two lists become one only if the user picks a lead-in, so there any word is worth asking.
-    if "word" in in_both and len(mine + theirs) <= 3:
-        is_choice = _are_objects(one, mine) and _are_objects(other, theirs)
-        yield wording({"word"}) - (0.9 if is_choice or pair.one.introduces else 1.0)
+    if (
+        "word" in in_both
+        and len(mine + theirs) <= 3
+        and (pair.one.introduces or (_are_objects(one, mine) and _are_objects(other, theirs)))
+    ):
+        yield wording({"word"}) - 0.9
     if _has_exception(one) != _has_exception(other):
         yield topic - 0.75
         opens_with = {each.terms[0].text.lower() for each in (one, other) if each.terms}

@@ -15,6 +15,7 @@ _OPPOSITES = {
     for other in row
     if one != other
 }
+_RATES = {key_of(word) for word in lexicon.RATES}
 _MOST_REWORDED = 5
 _NEGATING_PREFIXES = ("non", "un", "in", "im", "ir", "il", "dis")
 _QUALIFIERS = {"in", "on", "at", "for", "to", "by", "with", "from", "upon", "under", "who", "where"}
@@ -69,6 +70,8 @@ def cover(keeper: Reading, other: Reading, title: frozenset[str] = frozenset()) 
         or any(a.force != b.force for a, b in shared if not (a.in_subject or b.in_subject)),
         "opposite": _has_opposites(keeper, other),
         "order": _is_exchanged(keeper, pairs),
+        "relation": _relation_differs(keeper, other, shared),
+        "unit": any(term.key in _RATES for term in found.narrows + found.lacks),
         "conjunction": _conjunction_differs(shared),
         "list item": _drops_list_item(other, found.lacks),
         "scope": _narrows_scope(keeper, other, found) or _regroups(keeper, found, shared),
@@ -190,7 +193,7 @@ def _is_exchanged(keeper: Reading, pairs: list[tuple[Term, Term]]) -> bool:
     order = [(place[id(mine)], mine) for mine, _ in pairs]
     content = [at for at, term in order if term.kind != "light"]
     facts = [(at, term) for at, term in order if term.kind not in (*SOFT, *LOGIC)]
-    for kind in Counter(term.kind for _, term in facts if term.kind != "name"):
+    for kind in {term.kind for _, term in facts} - {"name"}:
         if any(a > b for a, b in pairwise(at for at, term in facts if term.kind == kind)):
             return True
     seen = 0
@@ -200,6 +203,32 @@ def _is_exchanged(keeper: Reading, pairs: list[tuple[Term, Term]]) -> bool:
             return True
         seen += term.kind != "light"
     return False
+
+
+def _relation_differs(keeper: Reading, other: Reading, shared: list[tuple[Term, Term]]) -> bool:
+    """Light words count where they set a term's role: "to the depot", "from the depot"."""
+    leading = _leading_words(keeper) | _leading_words(other)
+    for mine, theirs in shared:
+        first, second = leading[id(mine)], leading[id(theirs)]
+        contrasts = [{"to", "from", "by"}, {"each", "all"}, {"every", "all"}, {"his", "her"}]
+        if mine.kind in DIMENSIONS:
+            contrasts.append({"to", "from", "by", "on", "at", "in", "for", "every", "about"})
+        if mine.negated or mine.joint in ("if", "when", "unless"):
+            contrasts.append({"any", "all"})
+        if any(words & (first - second) and words & (second - first) for words in contrasts):
+            return True
+    return False
+
+
+def _leading_words(reading: Reading) -> dict[int, set[str]]:
+    """For each term, the light words just before it."""
+    found, run = {}, set[str]()
+    for term in reading.terms:
+        if term.kind == "light":
+            run.add(term.text.lower())
+        else:
+            found[id(term)], run = run, set()
+    return found
 
 
 def _conjunction_differs(shared: list[tuple[Term, Term]]) -> bool:

@@ -76,7 +76,7 @@ LIMITS = _table("""
     only, solely, exclusively, strictly for
     without
     before, prior to, in advance of, ahead of
-    after, post, subsequent to, thereafter
+    after, subsequent to, thereafter
     within, no later than, not later than
     until, till
     during, throughout
@@ -232,6 +232,9 @@ OPPOSITES = _table("""
     development, staging, production
 """)
 """Words that rule each other out, however alike their embeddings are."""
+
+RATES = _words("minute hour day daily night week month quarter year annual annum")
+"""What turns an amount into a rate."""
 
 UNITS = {
     "duration": {

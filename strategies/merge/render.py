@@ -78,23 +78,13 @@ class _Writer:
         is_prose = not start.endswith("-->") and all(map(_is_plain, items))
         is_loose = any(child.node.block.title for child in outer.children)
         for child in outer.children:
-            first = previous is outer
             if child.form == "item" and child.inline and is_prose and start:
                 pieces += [" ", child.marker, " ", self._sentences(child)]
             else:
-                runs_in = first and outer.title_format.rstrip("*_").endswith((".", ":"))
-                runs_in &= outer.node.block.title is not None
-                continues = child.inline and pieces[-1].endswith(".") and "\n" not in pieces[-1]
-                if (
-                    child.form == "paragraph"
-                    and not child.node.block.title
-                    and (runs_in or continues)
-                ):
-                    gap = " "
-                elif child.form == previous.form == "item" and not (is_loose and not first):
-                    gap = "\n"
-                else:
-                    gap = "\n\n"
+                is_tight = child.form == previous.form == "item" and (
+                    previous is outer or not is_loose
+                )
+                gap = " " if _runs_on(child, previous, pieces[-1]) else "\n" if is_tight else "\n\n"
                 pieces += [gap if pieces[-1] else "", self._block(child)]
             previous = child
         return "".join(pieces)
@@ -164,6 +154,15 @@ class _Writer:
         while node and node.parent and not (node.block.title or self._laid[node].marker):
             node = node.parent
         return self._laid.get(node) if node else None
+
+
+def _runs_on(laid: Laid, previous: Laid, text: str) -> bool:
+    """Whether a paragraph shares a line with a run-in title, or with a list inside a sentence."""
+    if laid.form != "paragraph" or laid.node.block.title:
+        return False
+    if previous.node is laid.node.parent and previous.node.block.title:
+        return previous.title_format.rstrip("*_").endswith((".", ":"))
+    return laid.inline and text.endswith(".") and "\n" not in text
 
 
 def _is_plain(item: Laid) -> bool:

@@ -119,16 +119,19 @@ def fingerprint(text: str) -> str:
 
 
 def is_english(text: str) -> bool:
+    """Stricter than `language_of`, which takes a language that it does not know for another."""
     words = re.findall(r"[^\W\d_]+", text[:4000].lower())
-    share = sum(word in lexicon.ENGLISH for word in words) / max(1, len(words))
-    return share >= 0.05 or (text.isascii() and language_of(text) == "English")
+    distinctive, small = (
+        sum(word in known for word in words) / max(1, len(words))
+        for known in (lexicon.ENGLISH, lexicon.LIGHT)
+    )
+    return distinctive >= 0.05 or (small >= 0.12 and language_of(text) in (None, "English"))
 
 
 def is_foreign(clause: str) -> bool:
     """Whether a clause of an English document is in another language."""
-    words = set(re.findall(r"\w+", clause.lower()))
     return language_of(clause.replace("non-", "")) not in (None, "English") and not (
-        words & (lexicon.ENGLISH | lexicon.LIGHT)
+        set(re.findall(r"\w+", clause.lower())) & (lexicon.ENGLISH | lexicon.LIGHT)
     )
 
 
@@ -167,6 +170,8 @@ def _tokens(text: str) -> Iterator[Term]:
             first = first or token in ".:"
             if not depth:
                 yield Term("stop", token, token)
+        elif word == "post" and text.startswith("-", match.end()):
+            yield Term("word", "after", "after")
         elif word.endswith("n't"):
             verb = {"won't": "will", "can't": "can", "shan't": "shall"}.get(word, word[:-3])
             yield from (Term("light", stem(verb), verb), Term("word", "not", "not"))
