@@ -55,7 +55,9 @@ async def reason(question: Question, tools: Tools) -> Answer:
 
     tools.progress.status(f"Answering in the {thread.manner.style} style")
     preview = _Preview(tools, thread.context)
-    sketcher = Sketcher(tools, thread.manner, thread.turns, thread.about_code, preview.show)
+    sketcher = Sketcher(
+        tools, thread.manner, thread.turns, question.text, thread.about_code, preview.show
+    )
     trace = Trace()
     verdicts = await plan_for(question.depth, sketcher).run(trace)
     if not verdicts:

@@ -61,8 +61,8 @@ def _debate(sketcher: Sketcher) -> Plan[Verdict]:
     async def respond(panel: list[Sketch], place: int) -> Sketch:
         others = panel[:place] + panel[place + 1 :]
         own = panel[min(place, len(panel) - 1)]
-        note = sketcher.tools.prompt("reason/debate", others=_listed(others))
-        return await sketcher.sketch(after=exchange(own.text, note), in_parallel=True)
+        turns = sketcher.ask_again(own, "reason/debate", others=_listed(others))
+        return await sketcher.sketch(after=turns, in_parallel=True)
 
     def next_round(panel: Plan[list[Sketch]]) -> Plan[list[Sketch]]:
         responses = panel.generate(respond, DEBATERS, name="respond").aggregate(seat, name="panel")
@@ -93,8 +93,10 @@ def _graph(sketcher: Sketcher) -> Plan[Verdict]:
         return replace(verdict, grounds=[passed, *verdict.grounds])
 
     async def combine(verdict: Verdict) -> Verdict:
-        note = sketcher.tools.prompt("reason/combine", others=_listed(verdict.dissent))
-        combined = await sketcher.sketch(after=exchange(verdict.sketch.text, note))
+        turns = sketcher.ask_again(
+            verdict.sketch, "reason/combine", others=_listed(verdict.dissent)
+        )
+        combined = await sketcher.sketch(after=turns)
         return _succeeded(verdict, combined, "combining them")
 
     return (
@@ -136,7 +138,7 @@ async def _critique_and_revise(sketcher: Sketcher, verdict: Verdict) -> Verdict:
     critique = await sketcher.remark(turns, _CRITIQUE)
     if _NO_FAULT.match(critique) or not critique:
         return replace(verdict, grounds=[*verdict.grounds, "a critique found no fault"])
-    turns += exchange(critique, sketcher.tools.prompt("reason/revise"))
+    turns = sketcher.ask_again(verdict.sketch, "reason/revise", critique=critique)
     return _succeeded(verdict, await sketcher.sketch(after=turns), "revising after a critique")
 
 

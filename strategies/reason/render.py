@@ -44,13 +44,13 @@ def escaped(text: str) -> str:
 def _headline(answer: str, sent: dict[int, str], link: str) -> str:
     if _VALUE.fullmatch(answer):
         return f"**{_code_span(answer)}**"
-    first, newline, rest = _shown(answer, sent, link).partition("\n")
+    first, newline, rest = _shown(answer, sent, link, quotations=False).partition("\n")
     if not first or "**" in first or first.startswith("```"):
         return first + newline + rest
     return f"**{first.strip()}**" + (f"\n\n{rest.lstrip()}" if rest else "")
 
 
-def _shown(text: str, sent: dict[int, str], link: str) -> str:
+def _shown(text: str, sent: dict[int, str], link: str, quotations: bool = True) -> str:
     """Points references at their lines: those by number, and else the first quotation."""
 
     def linked(reference: re.Match[str]) -> str:
@@ -59,7 +59,7 @@ def _shown(text: str, sent: dict[int, str], link: str) -> str:
 
     pieces = _CODE.split(text)
     pieces[::2] = [LINE_REFERENCE.sub(linked, escaped(prose)) for prose in pieces[::2]]
-    if not LINE_REFERENCE.search(text):
+    if quotations and not LINE_REFERENCE.search(text):
         for index in range(1, len(pieces), 2):
             if number := _line_of(pieces[index], sent):
                 pieces[index] += f" ({_link(f'line {number}', number, link)})"

@@ -41,6 +41,7 @@ class Sketcher:
     manner: Manner
     turns: Sequence[Message]
     """The conversation after the examples, ending in the question."""
+    question: str
     about_code: bool
     on_text: Callable[[object, str], None]
     """Receives something that tells the sketches apart, and that sketch's text so far."""
@@ -78,6 +79,10 @@ class Sketcher:
                 text = await self._with_answer(request, text)
             reading = read(text)
         return Sketch(text, reading, corrected, list(self._slips(text)), not reply.complete)
+
+    def ask_again(self, earlier: Sketch, prompt: str, **values: str) -> list[Message]:
+        """Turns that end in the question, or a small model would answer the note before it."""
+        return exchange(earlier.text, self.tools.prompt(prompt, question=self.question, **values))
 
     async def remark(self, after: Sequence[Message], grammar: str) -> str:
         """A short reply that is no sketch."""

@@ -291,7 +291,8 @@ def test_agreement(one, other, same):
 async def test_refine_revises_after_a_critique():
     tools = replying("6*7=42\n#### 42", "Fault: two break.", "42-2=40\n#### 40")
     answer = await reason(Question(SUM, depth="refine"), tools)
-    assert tools.model.requests[2].messages[-2].content == "Fault: two break."
+    assert "Fault: two break." in last_turn(tools)
+    assert last_turn(tools).endswith(SUM)
     assert answer.answer == "40"
 
 
