@@ -159,11 +159,14 @@ def test_undone_text_stays_gone(nvim, script):
     assert any(DRAFTED in nvim.text(other) for other in nvim.api.buffers)
 
 
-@pytest.mark.parametrize("keys", [":Thought cancel<CR>", "<Plug>(thought-cancel)"])
+@pytest.mark.parametrize(
+    "keys", [[":Thought cancel<CR>"], ["<Plug>(thought-cancel)"], ["<C-w>b", "<C-c>"]]
+)
 def test_cancel_closes_the_streams_and_changes_nothing(nvim, script, mock, keys):
     """Report 13."""
     buffer, _ = start_held_draft(nvim, script)
-    nvim.keys(keys)
+    for key in keys:
+        nvim.keys(key)
     nvim.ending("cancelled")
     eventually(lambda: not mock.streams)
     assert (nvim.text(buffer), nvim.panels(), len(mock.calls)) == (OUTLINE, [], 2)

@@ -317,6 +317,7 @@ def test_files_selected_in_the_explorer_merge_and_the_result_can_be_recalled(vsc
     vscode.menu("Merge Documents")
     eventually(lambda: wiretap.text("untitled:.*merged") == OURS)
     vscode.run("Thought: Show Last Result")
+    vscode.wait_for_focus("Untitled")
     eventually(lambda: wiretap.text("untitled:Untitled") == OURS)
 
 

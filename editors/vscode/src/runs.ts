@@ -8,6 +8,7 @@ export class Runs implements vscode.Disposable {
   private readonly panels = new Set<Panel>();
   private readonly status = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Right);
   private latestAnswer?: string;
+  private lastEnding?: vscode.Disposable;
 
   constructor(
     private readonly media: vscode.Uri,
@@ -33,6 +34,7 @@ export class Runs implements vscode.Disposable {
   update(run: Run): void {
     const panel = this.running.has(run.id) ? this.panelOf(run) : this.openPanel(run);
     const ended = run.state !== "running";
+    this.lastEnding?.dispose();
     if (ended) {
       this.running.delete(run.id);
     } else {
@@ -50,7 +52,7 @@ export class Runs implements vscode.Disposable {
       (panel ?? this.openPanel(run)).draw(run);
     } else if (ended && run.command !== "reason") {
       panel?.view.dispose();
-      vscode.window.setStatusBarMessage(run.message, 10_000);
+      this.lastEnding = vscode.window.setStatusBarMessage(run.message, 10_000);
     } else {
       panel?.draw(run);
     }

@@ -4,6 +4,7 @@ local buffers = require("thought.buffers")
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("thought.panel")
+local LINE_LINK = "()%[([^%[%]]+)%]%(%a+:%S-#L(%d+)%S-%)()"
 local ANSWER_KEYS = {
   {},
   { { "a ask more · x explain in full", "Comment" } },
@@ -40,18 +41,12 @@ local function extract_links(markdown)
   local lines, links = vim.split(vim.trim(markdown), "\r?\n"), {}
   for row, text in ipairs(lines) do
     local removed = 0
-    lines[row] = text:gsub(
-      "()%[([^%[%]]+)%]%(%a+:%S-#L(%d+)%S-%)()",
-      function(at, label, line, stop)
-        local first = at - 1 - removed
-        removed = removed + stop - at - #label
-        table.insert(
-          links,
-          { row = row, first = first, last = first + #label, line = tonumber(line) }
-        )
-        return label
-      end
-    )
+    lines[row] = text:gsub(LINE_LINK, function(start, label, line, stop)
+      local first = start - 1 - removed
+      removed = removed + stop - start - #label
+      links[#links + 1] = { row = row, first = first, last = first + #label, line = tonumber(line) }
+      return label
+    end)
   end
   return lines, links
 end
