@@ -42,6 +42,8 @@ def _commands(
 
     if editor.runs:
         yield _action("Cancel", CANCEL, {})
+    if merged.conflict_at(buffer, params.range):
+        return
     if editor.unplaced:
         below = buffer.position(number, len(buffer.lines[number]))
         edit = buffer.edit([(types.Range(below, below), f"\n{editor.unplaced}")])

@@ -8,6 +8,7 @@ from lsprotocol import types
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor, RememberedMerge
 from thoughtls.strategies.markup import fenced
+from thoughtls.strategies.merge.marks import MarkedConflict
 
 if TYPE_CHECKING:
     from thoughtls.strategies.merge import Provenance
@@ -35,17 +36,21 @@ def publish_conflicts(editor: Editor, uri: str, buffer: Buffer | None) -> None:
     )
 
 
+def conflict_at(buffer: Buffer, at: types.Range) -> tuple[types.Range, MarkedConflict] | None:
+    line = at.start.line
+    return next((c for c in buffer.conflicts if c[0].start.line <= line <= c[0].end.line), None)
+
+
 def actions(editor: Editor, buffer: Buffer, at: types.Range) -> Iterator[types.CodeAction]:
     def fix(title: str, span: types.Range, text: str) -> types.CodeAction:
         return types.CodeAction(title, "quickfix", edit=buffer.edit([(span, text)]))
 
-    for span, conflict in buffer.conflicts:
-        if span.start.line <= at.start.line <= span.end.line:
-            for index, version in enumerate(conflict.versions):
-                yield fix(f"Take the version from {version.source}", span, conflict.take(index))
-            yield fix("Keep all versions", span, conflict.keep_all())
-            return
-    if traced := _trace(editor, buffer, at.start):
+    if found_conflict := conflict_at(buffer, at):
+        span, conflict = found_conflict
+        for index, version in enumerate(conflict.versions):
+            yield fix(f"Take the version from {version.source}", span, conflict.take(index))
+        yield fix("Keep all versions", span, conflict.keep_all())
+    elif traced := _trace(editor, buffer, at.start):
         line, found = buffer.place(at.start)[0], traced[1]
         end = buffer.position(line, found.end)
         for clause, wording in found.restorable:

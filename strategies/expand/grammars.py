@@ -14,11 +14,12 @@ point ::= "- " capital [^\n:*(]*
 """
 
 
-def section(paragraphs: int) -> str:
-    """A paragraph ends like a sentence, unless it leads into code. A list would not fit."""
+def section(paragraphs: int, with_code: bool) -> str:
+    """No lists, which do not fit the length. Where code is allowed, a list gets in as code."""
+    or_code = r'| ":\n" "\n"? code' if with_code else ""
     return rf"""
 root ::= paragraph ("\n\n" paragraph){{0,{paragraphs - 1}}}
-paragraph ::= capital [^\n]* ([.!?。؟।] | ":\n" "\n"? code)
+paragraph ::= capital [^\n]* ([.!?。؟।] {or_code})
 code ::= "```" [a-ln-z] [a-z]* "\n" (([^`\n] [^\n]*)? "\n")+ "```"
 {_CAPITAL}
 """

@@ -1,5 +1,6 @@
 """The calls that write a draft. They form one conversation, so its start is read only once."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -23,6 +24,7 @@ _ITEMS = {"brief": 2, "normal": 4, "long": 6}
 _TOKENS_PER_WORD = 5
 """Enough for any script. It is a ceiling, not an aim."""
 _SECTIONS_IN_ONE_CALL = 6
+_WANTS_CODE = re.compile(r"`|\b(?:command|snippet|script|syntax|usage|install|sample)", re.I)
 
 
 class Writer:
@@ -120,7 +122,10 @@ class Writer:
                 [*shared, Message("user", self._tools.prompt(f"expand/{self._kind}-any"))],
                 [],
             )
-        shape = grammars.section(paragraphs=3 if self._brief.length == "long" else 1)
+        shape = grammars.section(
+            paragraphs=3 if self._brief.length == "long" else 1,
+            with_code=bool(_WANTS_CODE.search(point.title)),
+        )
         if self._checklist:
             shape = grammars.checklist(_ITEMS[self._brief.length])
         room = (self._words + 30) * _TOKENS_PER_WORD

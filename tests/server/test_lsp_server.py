@@ -227,7 +227,7 @@ class TestMerge:
             uri = later.open("saved.md", saved)
             later.wait(lambda: later.diagnostics.get(uri))
             actions = later.actions(uri, later.diagnostics[uri][0]["range"])
-            assert "Keep all versions" in actions
+            assert list(actions)[2:] == ["Keep all versions"]
             later.choose(actions["Take the version from b.md"])
             later.wait(lambda: later.diagnostics[uri] == [])
             assert later.texts[uri] == LEASE.format(60).replace("\n", "\r\n")
