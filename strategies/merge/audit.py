@@ -83,7 +83,7 @@ def _entry(clause: Clause, groups: Groups, said: set[Group]) -> Entry:
     shown = group.winner or group
     if shown not in said and clause is clause.block.title:
         # Everything under this title is said in other sections.
-        inside = (groups[each] for each in clause.block.all_clauses())
+        inside = (groups[c] for title in group.members for c in title.block.all_clauses())
         shown = next((g.winner or g for g in inside if (g.winner or g) in said), shown)
     if shown not in said:
         raise _UnaccountedError(clause.name)

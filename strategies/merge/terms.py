@@ -31,6 +31,7 @@ _TOKEN = re.compile(
 _TYPOGRAPHY = str.maketrans("“”„‘’‑", '"""\'\'-')
 _SUFFIX = re.compile(r"(?:(?<=\w{3})(?:ing|ed|ly|ment)|(?<=\w\w[st])ion|(?<=\w\w[^su])s)$")
 _ACTS = re.compile(r"'s |(?: (?:shall|must|may|will|should|can|is|has|\w+[^s\W]s)\b)")
+_NO_COUNT = re.compile(r" (?:way|another|such|can|may)\b")
 _FILLERS = {"your", "insert", "name", "specific"}
 """What a placeholder such as "[Your Company Name]" says beside the thing it stands for."""
 _COMPARISONS = {
@@ -175,7 +176,9 @@ def _tokens(text: str) -> Iterator[Term]:
         elif word.endswith("n't"):
             verb = {"won't": "will", "can't": "can", "shan't": "shall"}.get(word, word[:-3])
             yield from (Term("light", stem(verb), verb), Term("word", "not", "not"))
-        elif match["word"] or (word == "one" and first):
+        elif word == "one" and _NO_COUNT.match(text, match.end()):
+            yield Term("light", word, token)
+        elif match["word"]:
             is_capital = token[0].isupper() and not shouting
             acts = first and word[-1] != "s" and _ACTS.match(text, match.end())
             if is_capital and len(token) == 1 and not first:

@@ -33,6 +33,7 @@ CONFLICTING = [
     ("Send every formal notice by email.", "Send every formal notice by post."),
     ("Carry the crates to the depot.", "Carry the crates from the depot."),
     ("The report is due by 1 March.", "The report is due on 1 March."),
+    ("One reviewer must approve the patch.", "Two reviewers must approve the patch."),
     ("Tag the commit before the tests run.", "Tag the commit after the tests run."),
     ("The pool is for guests over 12 years.", "The pool is for guests under 12 years."),
     ("The licence is exclusive in the region.", "The licence is non-exclusive in the region."),

@@ -105,6 +105,13 @@ def test_an_introduction_comes_first_and_the_catch_all_last():
     assert titles == ["Introduction", "Rent", "Pets", "Keys", "Bins", "Bikes", "General"]
 
 
+def test_a_section_whose_clauses_are_all_said_elsewhere_goes():
+    terms = "Term: It runs on and on.\n\nTerm: Rent is paid by the week."
+    result = merged(terms, "# A\n## Fees\n## Pets", "## Pets\n## Fees\nRent is paid by the week.")
+    assert result.complete
+    assert "Fees" not in result.text
+
+
 BLOCKS = [
     "````md\n```sh\n# not a heading\n\n- nor an item\n```\n````",
     "| Size | Price |\n|---|--:|\n| Small. Thin. | $3 |",
