@@ -19,6 +19,8 @@ class Laid:
     level: int = 1
     number: str = ""
     """How a cross-reference from anywhere cites it: "4", "4.1", "4(b)"."""
+    prefix: str = ""
+    """What its decimal subclauses start with: "4" under "Article IV"."""
     children: list["Laid"] = field(default_factory=list)
 
 
@@ -97,12 +99,13 @@ def _number(outer: Laid) -> None:
                 starts_late = own.isdigit() and laid.node.block is _first_item(laid.node.block)
                 position = int(own) - 1 if starts_late else 0
             position += 1
-            laid.marker = renumbered(model, position, outer.number)
+            laid.marker = renumbered(model, position, outer.prefix)
         label = label_of(laid.marker)
         is_whole = style_of(model) == "I" or (label[:1].isdigit() and "(" not in laid.marker)
         laid.number = (
             outer.number if not label else label if is_whole else f"{outer.number}({label})"
         )
+        laid.prefix = label if label[:1].isdigit() else str(position) if label else outer.prefix
         previous = laid
 
 

@@ -26,6 +26,7 @@ NUMBER = re.compile(
     r"|\d{1,2}(?:\.\d{1,2})*\.|\d{1,2}\.\d{1,2}|\d{1,2}\)|[IVX]{1,5}\.)(?:\s+[-–—])?\s+(?=[^\sa-z(])"
 )
 """The number at the start of a heading."""
+_BARE_NUMBER = re.compile(r"(?i:article|section|§) ?(?:\d{1,3}|[IVX]{1,5})\.?$")
 _ATX = re.compile(r"(#{1,6})\s+(\S.*?)(?:\s#+)?$")
 _UNDERLINE = re.compile(r"={2,}$|-{2,}$")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}$")
@@ -104,6 +105,10 @@ def _next_chunk(lines: list[str], at: int, margin: int, is_markdown: bool) -> tu
     if is_underlined and end <= at + 2 and not lines[end - 1].rstrip().endswith("."):
         title = " ".join(each.strip() for each in lines[at:end])
         return Chunk("heading", at, [title], level=1 if "=" in lines[end] else 2), end + 1
+    if _BARE_NUMBER.match(line):
+        below = at + (1 if end > at + 1 else 2)
+        if below < len(lines) and is_title_case(title := lines[below].strip()) and title[-1] != ".":
+            return Chunk("heading", at, [f"{line} {title}"], level=2), below + 1
     if _looks_like_heading(lines, at, is_markdown):
         number = NUMBER.match(line)
         depth = style_of(number["marker"]).count(".") if number else 0

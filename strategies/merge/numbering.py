@@ -30,7 +30,8 @@ def renumbered(model: str, position: int, outer: str) -> str:
     if style == "-":
         return "-"
     if style[0] == "1":
-        label = f"{outer}.{position}" if "." in style and outer else str(position)
+        prefix = "." in style and (outer or label_of(model).rpartition(".")[0])
+        label = f"{prefix}.{position}" if prefix else str(position)
     elif style in "iI":
         label = "x" * (position // 10) + _ROMAN_UNITS[position % 10]
     else:

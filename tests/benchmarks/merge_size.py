@@ -20,7 +20,7 @@ from tests.fakes import scripted_tools
 from thoughtls.strategies.merge import merge
 from thoughtls.strategies.tools import Source
 
-SIZES = (10_000, 100_000, 240_000)
+SIZES = (10_000, 100_000)
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
 
 

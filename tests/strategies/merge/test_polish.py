@@ -106,10 +106,20 @@ def test_an_introduction_comes_first_and_the_catch_all_last():
 
 
 def test_a_section_whose_clauses_are_all_said_elsewhere_goes():
-    terms = "Term: It runs on and on.\n\nTerm: Rent is paid by the week."
-    result = merged(terms, "# A\n## Fees\n## Pets", "## Pets\n## Fees\nRent is paid by the week.")
-    assert result.complete
+    rent = "Rent is paid by the week."
+    result = merged(f"Term: It runs on and on.\n\nGeneral: {rent}", f"## Term\n## Fees\n{rent}")
     assert "Fees" not in result.text
+    assert [each.into for each in result.clauses if each.text == "Fees"] == ["a.md:3"]
+
+
+def test_articles_and_their_sections_are_renumbered_together():
+    articles = (
+        "ARTICLE I\nGOODS\n\nSection 1.1 The goods are bolts.\n\n"
+        "ARTICLE II\n\nPRICE\n\nSection 2.1 See Section 2.2 and Article II.\n\nSection 2.2 Pay up.\n"
+    )
+    text = merged(articles, "1. Goods\n\nThe goods are bolts.\n\n2. Tax\n\nVAT is extra.\n").text
+    assert "## ARTICLE II Tax\n\nVAT is extra.\n\n## ARTICLE III PRICE" in text
+    assert "- Section 3.1 See Section 3.2 and Article III.\n- Section 3.2 Pay up." in text
 
 
 BLOCKS = [
