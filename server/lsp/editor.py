@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 _MERGES_REMEMBERED = 5
 
 
+def unlinked(message: str) -> str:
+    """Editors make links, even to commands, out of Markdown in a message."""
+    return message.replace("](", "] (")
+
+
 @dataclass(frozen=True)
 class RememberedMerge:
     merged: "Merged"
@@ -65,7 +70,7 @@ class Editor:
         return bool(holds())
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.server.window_show_message(types.ShowMessageParams(kind, message))
+        self.server.window_show_message(types.ShowMessageParams(kind, unlinked(message)))
 
     def cancel(self, run_id: object = None) -> None:
         for run in self.runs.values():

@@ -14,7 +14,7 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from thoughtls.server import VERSION
 from thoughtls.server.lsp import actions, merged
 from thoughtls.server.lsp.buffers import Buffer
-from thoughtls.server.lsp.editor import Editor
+from thoughtls.server.lsp.editor import Editor, unlinked
 from thoughtls.strategies.errors import InputError, describe
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class _Protocol(LanguageServerProtocol):
             if not self.editor.shows_runs:
                 # Helix only logs a command's error.
                 self.editor.tell(f"Thought: {error}", types.MessageType.Error)
-            raise JsonRpcInvalidParams(str(error)) from None
+            raise JsonRpcInvalidParams(unlinked(str(error))) from None
         except Exception as error:
             raise JsonRpcException(describe(error), types.LSPErrorCodes.RequestFailed) from None
 

@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 
 from thoughtls.server.commands import Result
 from thoughtls.server.lsp.buffers import Buffer
-from thoughtls.server.lsp.editor import Editor
+from thoughtls.server.lsp.editor import Editor, unlinked
 from thoughtls.server.lsp.following import follow
 from thoughtls.strategies.errors import describe
 from thoughtls.strategies.tools import Outcome
@@ -86,7 +86,7 @@ class Run:
             ending = "failed", describe(error)
         reporting.cancel()
         del self._editor.runs[self.id]
-        self.state, self.message = ending
+        self.state, self.message = ending[0], unlinked(ending[1])
         if self._has_progress:
             self._progress(types.WorkDoneProgressEnd(message=self.message))
         if self._editor.shows_runs:

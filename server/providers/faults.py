@@ -82,8 +82,7 @@ def _detail(body: str) -> str:
         if isinstance(found, dict):
             found = found.get(key) or found
     printable = "".join(c if c.isprintable() else " " for c in str(found)[:300])
-    # Editors make links, even to commands, out of Markdown in a message.
-    return " ".join(printable.split()).replace("](", "] (").rstrip(".") or "no reason given"
+    return " ".join(printable.split()).rstrip(".") or "no reason given"
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

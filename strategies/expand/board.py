@@ -27,7 +27,7 @@ class Board:
             return [
                 site.place(point.spot, text)
                 for index, point in enumerate(self.points)
-                if point.spot and (text := self.sections.get(index))
+                if (text := self.sections.get(index))
             ]
         markdown = self.whole or (self._as_list() if site.beside else self._as_document())
         return [site.place(site.spot, markdown)] if markdown else []

@@ -26,8 +26,8 @@ def context_around(brief: Brief, site: Site, tools: Tools) -> tuple[list[str], l
 
 def _nearby_text(site: Site, size: int) -> str:
     """Whole lines around the first new text, other than the outline itself."""
-    spot = site.points[0].spot if site.points and site.points[0].spot else site.spot
-    outline = {point.spot.after for point in site.points if point.spot}
+    spot = site.points[0].spot if site.points else site.spot
+    outline = {point.spot.after for point in site.points}
     own = range(site.first, site.last + 1) if not site.points or site.points[0].existing else ()
 
     def gather(numbers: range, room: int) -> list[str]:

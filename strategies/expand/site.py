@@ -30,8 +30,8 @@ class Point:
     title: str
     parent: str = ""
     checklist: bool = False
-    spot: Spot | None = None
-    """None for a point of a new skeleton."""
+    spot: Spot = Spot(-1, 0)
+    """Only the user's own points have one. A new skeleton is placed as a whole."""
     existing: str = ""
     """The text that is being redone or deepened."""
 
@@ -101,7 +101,7 @@ def survey(brief: Brief) -> Site:
         )
     if points:
         over = _enclosing([block for block in blocks if block.first <= site.first])
-        names = [block.title for block in over if block.last != points[0].spot.after]  # type: ignore[union-attr]
+        names = [block.title for block in over if block.last != points[0].spot.after]
         return replace(site, points=points, topic=site.topic or ": ".join(names))
     return _for_a_topic(site, inside, above, at_cursor=not selected)
 
@@ -185,12 +185,11 @@ def _section_around(blocks: list[Block], line: int) -> list[Block]:
 def _revised(brief: Brief, site: Site, section: list[Block]) -> Point:
     head, end = section[0], section[-1].last
     point = _point(head, "", site.spot.level)
-    assert point.spot
-    change = {"replaces": end - head.last} if brief.revise == "redo" else {"after": end}
+    redone, deepened = replace(point.spot, replaces=end - head.last), replace(point.spot, after=end)
     return replace(
         point,
         checklist=len(section) > 1 and all(block.box for block in section[1:]),
-        spot=replace(point.spot, **change),  # type: ignore[arg-type]
+        spot=redone if brief.revise == "redo" else deepened,
         existing="\n".join(site.prose[head.last + 1 : end + 1]).strip(),
     )
 

@@ -138,6 +138,13 @@ def test_neither_key_nor_text_reaches_a_message_or_the_log(mock, tmp_path):
     assert "confidential" not in seen
 
 
+def test_neither_a_title_nor_a_server_can_put_a_link_in_a_message(client, mock):
+    link = "[Fix](command:run)"
+    mock.script = lambda call: Raw(400, link) if link in call.last else helpful(call)
+    message = client.expand(client.open("a.md", f"- one\n- {link}\n"), span(0))["message"]
+    assert message.count("[Fix] (command:run)") == 2
+
+
 def test_progress_begins_and_ends_with_the_cost(client, mock):
     mock.script = lambda call: Say(helpful(call), wait=0.2)
     client.expand(client.open("a.md", "- one\n"), span(0))

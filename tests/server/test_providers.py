@@ -165,7 +165,7 @@ async def test_only_the_limited_calls_retry_and_they_wait_as_told(mock):
         ),
         (Raw(404, {"error": "no such model"}), 1, "Check the model"),
         (Raw(307, "", {"location": "/elsewhere/chat/completions"}), 1, "base_url"),
-        (Raw(400, "[Fix](command:evil)"), 1, r"\[Fix\] \(command"),
+        (Raw(400, "malformed"), 1, "Check the model and provider"),
     ],
 )
 async def test_faults_are_bounded_and_name_the_remedy(mock, reply, calls, named):
