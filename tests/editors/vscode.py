@@ -28,6 +28,7 @@ SETTINGS = {
     "workbench.enableExperiments": False,
     "workbench.editor.enablePreview": False,
     "workbench.editor.languageDetection": False,
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
     "workbench.welcomePage.walkthroughs.openOnInstall": False,
@@ -177,6 +178,9 @@ class VSCode:
     def close_all(self):
         self.press("Escape")
         expect(self.tab("^(Draft|Merge)$")).to_have_count(0)
+        for answer in self.tab("^Answer$").all():
+            answer.click(button="middle")
+        expect(self.tab("^Answer$")).to_have_count(0)
         while count := self.tabs.count():
             self.run("View: Revert and Close Editor")
             expect(self.tabs).not_to_have_count(count)

@@ -46,6 +46,9 @@ function M.update(run)
     echo(panel.summary(run))
   elseif not panel.draw(run) and run.state ~= "running" then
     echo(run.message)
+  elseif run.state == "done" then
+    -- A narrow window's bar has no room for the time and tokens.
+    echo(panel.summary(run))
   end
   vim.api.nvim_exec_autocmds("User", { pattern = "ThoughtRun", data = run, modeline = false })
   vim.cmd.redrawstatus()
