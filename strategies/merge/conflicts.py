@@ -10,6 +10,7 @@ from thoughtls.strategies.merge.terms import Reading, Term
 
 _MEASURES = {"date", *UNITS}
 _LITERALS = {"code", "link", "quotation"}
+_PLACES = {"name", "quotation"}
 _NAMES = {"name", "party"}
 _MEANS = {"by", "in", "via", "through", "with", "at", "on", "from"}
 _CONTRASTS = {"nonetheless", "nevertheless", "however", "notwithstanding"}
@@ -46,10 +47,8 @@ def _margins(
     topic = (pair.closeness + overlap(one, other)) / 2
 
     def wording(apart_from: set[str]) -> float:
-        first, second = (
-            each.subject_matter - {term.key for term in own if term.kind in apart_from}
-            for each, own in ((one, mine), (other, theirs))
-        )
+        differing = {term.key for term in mine + theirs if term.kind in apart_from}
+        first, second = one.subject_matter - differing, other.subject_matter - differing
         shared = 2 * len(first & second) / max(4, len(first) + len(second))
         return (min(pair.closeness, 1.0) + 2 * shared) / 3
 
@@ -66,10 +65,14 @@ def _margins(
         under_one_title = pair.one.block.section.title and pair.other.block.section.title
         yield topic - (0.35 if agree_on_amount and under_one_title else 0.58)
     if replaced & _NAMES:
-        names = [[term for term in own if term.kind == "name"] for own in (mine, theirs)]
-        are_places = _are_objects(one, names[0], "of") and _are_objects(other, names[1], "of")
-        yield topic - 0.66 if are_places and pair.together else wording(_NAMES) - 0.88
-    if vetoes & {"negation", "obligation", "opposite"} or "limit" in in_both:
+        yield wording(_NAMES) - 0.88
+    if replaced & _PLACES and pair.together:
+        first, second = ([t for t in own if t.kind in _PLACES] for own in (mine, theirs))
+        if _are_objects(one, first, "of") and _are_objects(other, second, "of"):
+            yield topic - 0.66
+    # "May only" is "must", and "only with" is "not without".
+    is_recast = any(term.key == "only" for term in mine + theirs)
+    if not is_recast and (vetoes & {"negation", "obligation", "opposite"} or "limit" in in_both):
         yield wording(set()) - 0.76
     if vetoes & {"order", "conjunction", "relation", "unit"}:
         yield wording(set()) - 0.95
@@ -104,7 +107,7 @@ def _are_objects(reading: Reading, own: list[Term], *also_after: str) -> bool:
     """Whether words name a means or a place: "by email", "in cash"."""
     terms = [term for term in reading.terms if term.key not in ("a", "an", "the")]
     objects = [term for before, term in pairwise(terms) if before.key in (*_MEANS, *also_after)]
-    return any(term in own and not term.in_brackets for term in objects)
+    return any(t in own and (t.kind == "quotation" or not t.in_brackets) for t in objects)
 
 
 def _negations(terms: list[Term]) -> int:

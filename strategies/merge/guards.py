@@ -45,10 +45,10 @@ def cover(keeper: Reading, other: Reading, title: frozenset[str] = frozenset()) 
     kept = {id(mine) for mine, _ in pairs}
     shared = [(mine, theirs) for mine, theirs in pairs if mine.kind != "light"]
     segments = {mine.segment for mine, _ in shared}
-    found = Cover(
-        lacks=_unmatched(other, {id(theirs) for _, theirs in pairs}, keeper),
-        adds=_unmatched(keeper, kept, other),
-    )
+    extra = [term for term in keeper.content if id(term) not in kept]
+    said = {id(term) for _, term in pairs}
+    absent = [term for term in other.content if id(term) not in said]
+    found = Cover(lacks=_own(absent, extra, other, keeper), adds=_own(extra, absent, keeper, other))
     found.lacks = [term for term in found.lacks if term.kind != "word" or term.key not in title]
     qualifying = _qualifying_segments(keeper)
     found.narrows = [
@@ -110,14 +110,13 @@ def _align(keeper: Reading, other: Reading) -> list[tuple[Term, Term]]:
     return [(mine[partner[index]], theirs[index]) for index in sorted(partner)]
 
 
-def _unmatched(reading: Reading, matched: set[int], opposite: Reading) -> list[Term]:
-    """A word may be said once where it was said twice. A value or a condition may not."""
-    return [
-        term
-        for term in reading.content
-        if id(term) not in matched
-        and (term.key not in opposite.keys or term.kind in (*DIMENSIONS, *LOGIC))
-    ]
+def _own(
+    unmatched: list[Term], instead: list[Term], reading: Reading, other: Reading
+) -> list[Term]:
+    """A word may be said once where it was said twice, unless another has taken its place."""
+    replaced = {t.kind for t in instead if t.kind != "word" or t.key in reading.keys}
+    counted = {*DIMENSIONS, *LOGIC, *replaced}
+    return [term for term in unmatched if term.key not in other.keys or term.kind in counted]
 
 
 def _qualifying_segments(reading: Reading) -> set[int]:

@@ -34,6 +34,10 @@ CONFLICTING = [
     ("Carry the crates to the depot.", "Carry the crates from the depot."),
     ("The report is due by 1 March.", "The report is due on 1 March."),
     ("One reviewer must approve the patch.", "Two reviewers must approve the patch."),
+    (
+        "The Tenant shall help the Landlord at the Landlord's cost.",
+        "The Tenant shall help the Landlord at the Tenant's cost.",
+    ),
     ("Tag the commit before the tests run.", "Tag the commit after the tests run."),
     ("The pool is for guests over 12 years.", "The pool is for guests under 12 years."),
     ("The licence is exclusive in the region.", "The licence is non-exclusive in the region."),
@@ -60,6 +64,7 @@ NEVER_FOLDED = [
     ("Run the installer (Windows).", "Run the installer."),
     ("Parking costs $50 per month.", "Parking costs $50."),
     ("Halt the line if any sensor trips.", "Halt the line if all sensors trip."),
+    ("Cooks help waiters when cooks are free.", "Cooks help waiters when waiters are free."),
     ("Alice must approve the budget.", "Bob must approve the budget."),
     ("Note the serial number.", "Not the serial number."),
     ("See the prices in Annex A today.", "See the prices in Annex B today."),

@@ -115,7 +115,8 @@ def test_a_section_whose_clauses_are_all_said_elsewhere_goes():
 def test_articles_and_their_sections_are_renumbered_together():
     articles = (
         "ARTICLE I\nGOODS\n\nSection 1.1 The goods are bolts.\n\n"
-        "ARTICLE II\n\nPRICE\n\nSection 2.1 See Section 2.2 and Article II.\n\nSection 2.2 Pay up.\n"
+        "ARTICLE II\n\nPRICE\n\nSection 2.1 See Section 2.2 and Article II.\n\n"
+        "Section 2.2 Pay up.\n"
     )
     text = merged(articles, "1. Goods\n\nThe goods are bolts.\n\n2. Tax\n\nVAT is extra.\n").text
     assert "## ARTICLE II Tax\n\nVAT is extra.\n\n## ARTICLE III PRICE" in text
