@@ -28,6 +28,7 @@ LIGHT_PHRASES = _table("""
         pertaining to, in connection with, in relation to
     according to, in accordance with, pursuant to, in line with, under the auspices of
     in order to, so as to, as well
+    set forth, set out in, for a period of
 """)
 
 PIVOTS = _words("to from by for than into over under with on in")
@@ -134,7 +135,8 @@ SYNONYMS = _table("""
     use, utilize, utilise, usage, make use of
     protect, protection, safeguard, precaution
     confidential, confidentiality, secret, secrecy, confidence
-    information, data
+    information, info, data
+    rest, remainder
     purpose, aim, objective, goal
     breach, violation, violate, infringement, infringe, non compliance, contravention
     penalty, fine, liquidated damages
