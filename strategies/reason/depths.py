@@ -18,7 +18,7 @@ DEBATE_ROUNDS = 2
 ALTERNATIVES = 4
 
 _CRITIQUE = r'root ::= "Correct." | "Fault: " [^\n]+'
-_NO_FAULT = re.compile(r"\W*(?:correct|no faults?|fault: none)\b", re.IGNORECASE)
+_NO_FAULT = re.compile(r"\W*(?:correct\W*(?:\.|$)|no faults?\b|fault: none\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

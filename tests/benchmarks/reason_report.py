@@ -1,6 +1,6 @@
-"""Tables and a plot from recorded answers.
+"""Rewrites the tables and the plot of docs/benchmarks/reason.md from recorded answers.
 
-python -m tests.benchmarks.reason_report RESULTS_FOLDER [PLOT.svg]
+python -m tests.benchmarks.reason_report RESULTS_FOLDER
 """
 
 import json
@@ -13,6 +13,9 @@ import numpy as np
 SETS = {"gsm8k": "GSM8K", "cruxeval": "CRUXEval"}
 REPORTED = ("full", "auto", "vote", "answer-only", "plain-draft")
 
+PAGE = Path(__file__).parents[2] / "docs/benchmarks/reason.md"
+
+_MARK = "<!-- generated tables -->"
 _Z = 1.96
 _RESAMPLES = 10_000
 
@@ -50,8 +53,8 @@ def table(results, names):
             for item, row in recorded(results, name, setting).items()
         }
 
-    print("| Setting | Items | Right | Written tokens | Points over `full` | Share of its tokens |")
-    print("|---|---|---|---|---|---|")
+    yield "| Setting | Items | Right | Written tokens | Points over `full` | Share of its tokens |"
+    yield "|---|---|---|---|---|---|"
     full = rows_of("full")
     for setting in REPORTED:
         if not (rows := rows_of(setting)):
@@ -68,7 +71,7 @@ def table(results, names):
         ]
         right = share(sum(row["right"] for row in rows.values()), len(rows))
         tokens = np.mean([row["tokens"] for row in rows.values()])
-        print(f"| {setting} | {len(rows)} | {right} | {tokens:.0f} | {' | '.join(comparisons)} |")
+        yield f"| {setting} | {len(rows)} | {right} | {tokens:.0f} | {' | '.join(comparisons)} |"
 
 
 def plot(results, target):
@@ -90,13 +93,16 @@ def plot(results, target):
     figure.savefig(target, metadata={"Date": None, "Creator": None})
 
 
-def main(results, target=None):
-    for names in (*([name] for name in SETS), list(SETS)):
-        print(f"\n{' and '.join(SETS[name] for name in names)}\n")
-        table(Path(results), names)
-    if target:
-        plot(Path(results), target)
+def main(results):
+    tables = "\n\n".join(
+        f"**{' and '.join(SETS[name] for name in names)}**\n\n" + "\n".join(table(results, names))
+        for names in (*([name] for name in SETS), list(SETS))
+    )
+    before, _, after = PAGE.read_text("utf-8").split(_MARK)
+    PAGE.write_text(f"{before}{_MARK}\n\n{tables}\n\n{_MARK}{after}", "utf-8")
+    plot(results, PAGE.with_suffix(".svg"))
+    print(tables)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(Path(sys.argv[1]))

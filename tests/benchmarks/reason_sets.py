@@ -12,6 +12,8 @@ from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.styles import manner_of
 from thoughtls.strategies.tools import Source
 
+EMPTY = {"string": "''", "list": "[]", "tuple": "()", "dictionary": "{}"}
+
 ANSWER_ONLY = "Give no steps. Write #### and the final answer alone."
 CHAIN_OF_DRAFT = (
     "Reason in steps, but write only a minimal draft of each, of five words or fewer. "
@@ -30,10 +32,12 @@ class Item:
         return Question(self.question, code, **options)
 
     def is_right(self, answer):
-        """A value must equal the expected one and have its type. A sum may carry a unit."""
+        """A value must equal the expected one and have its type. It may stand in a sentence."""
         if not self.code:
             numbers = re.findall(r"-?\d+(?:\.\d+)?", answer.replace(",", ""))
             return len(numbers) == 1 and float(numbers[0]) == float(self.expected.replace(",", ""))
+        if stated := re.fullmatch(r"[A-Z][^'\"]*?(?: is| returns| ==):? `?(.+?)`?\.?", answer):
+            answer = EMPTY.get(re.sub(r"^(?:an|the) empty ", "", stated[1]), stated[1])
         try:
             given, expected = ast.literal_eval(answer), ast.literal_eval(self.expected)
         except (SyntaxError, ValueError, TypeError):
