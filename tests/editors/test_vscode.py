@@ -135,6 +135,7 @@ def test_steady_typing_loses_no_key_and_misplaces_no_text(vscode, script, wireta
     vscode.press("ArrowDown")
     vscode.press("ArrowDown")
     vscode.run("Thought: Expand Outline")
+    expect(vscode.tab("Draft")).to_be_visible()
     vscode.wait_for_focus(name)
     vscode.press("Control+Home")
     typed, previewed = "", 0
