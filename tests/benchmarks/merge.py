@@ -86,7 +86,7 @@ async def baselines(name, sources, key, tools, replies):
 
 def row(name, method, counts):
     shares = [f"{counts[a]} of {counts[b]}" if counts.get(b) else "" for a, b in SHARES.values()]
-    cost = [f"{counts[unit]:,.0f}" if counts.get(unit) else "" for unit in ("seconds", "tokens")]
+    cost = [f"{round(counts[u], 1):,}" if counts.get(u) else "" for u in ("seconds", "tokens")]
     return "| " + " | ".join([name, method, *shares, *cost]) + " |"
 
 
