@@ -177,7 +177,7 @@ async def _run(
     budget = Budget(session, chosen.max_calls, chosen.max_tokens)
     started = time.perf_counter()
     outcome = await strategy(
-        sources, Tools(budget, session, caller.host, style.style_notes, style.prompts)
+        sources, Tools(budget, session, session, style.style_notes, style.prompts)
     )
     seconds = time.perf_counter() - started - session.loading_seconds
     return outcome, replace(budget.usage, seconds=round(seconds, 3))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """Both the `Model` and the `Embedder` of a run."""
+    """A run's `Model`, `Embedder` and `Progress`, since preparing the two interrupts the third."""
 
     def __init__(self, pool: Pool, settings: Settings, host: Host, abilities: Abilities) -> None:
         self.abilities = abilities
@@ -27,6 +27,7 @@ class Session:
         self._settings = settings
         self._provider = pool.provider(settings)
         self._host = host
+        self._status: tuple[str, float | None] = ("Working", None)
         self._prepared: dict[object, ThoughtError | None] = {}
         self._preparing = anyio.Lock(fast_acquire=True)
 
@@ -35,6 +36,13 @@ class Session:
         provider = pool.provider(settings)
         host.using(provider.label, provider.local)
         return cls(pool, settings, host, await provider.abilities())
+
+    def status(self, message: str, fraction: float | None = None) -> None:
+        self._status = (message, fraction)
+        self._host.status(message, fraction)
+
+    def preview(self, render: Callable[[], str]) -> None:
+        self._host.preview(render)
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
         await self._once(self._provider.prepare)
@@ -55,6 +63,7 @@ class Session:
                     self._prepared[prepare] = None
                 except ThoughtError as error:
                     self._prepared[prepare] = error
+                self._host.status(*self._status)
                 self.loading_seconds += time.perf_counter() - started
         if failure := self._prepared[prepare]:
             raise failure

@@ -3,7 +3,7 @@
 They forbid little: a model that may not write what it wants to finds a stranger way to.
 """
 
-_CAPITAL = r"capital ::= [A-Z\u00C0-\u00DE\u0100-\u1FFF\u3041-\uD7AF¿¡]"
+_CAPITAL = r"capital ::= [A-Z\u00C0-\u00DE\u0100-\u017F\u0370-\u0E7F\u3041-\uD7AF¿¡]"
 
 
 def skeleton(fewest: int, most: int) -> str:

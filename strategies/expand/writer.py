@@ -74,9 +74,9 @@ class Writer:
         words = self._words * _SECTIONS_IN_ONE_CALL
 
         def runs_on(text: str) -> bool:
-            """A small model can add sections without end. Past the length, it gets no new one."""
+            """A small model can add sections without end. Well past the length, it gets no more."""
             at_heading = text.endswith(("\n#", "\n##", "\n###")) and not text.count("```") % 2
-            return self._abilities.compute_bound and at_heading and len(text.split()) > words * 0.7
+            return self._abilities.compute_bound and at_heading and len(text.split()) > words * 1.2
 
         prompt = "expand/direct-checklist" if self._checklist else "expand/direct"
         request = Request(
@@ -137,7 +137,8 @@ class Writer:
             until=None if self._checklist else self._is_long_enough,
             shared=len(shared),
             grammar=shape,
-            prefill=f"## {point.title}\n\n",
+            # Two line ends would be one token here, which the model has only seen before an indent.
+            prefill=f"## {point.title}\n",
             avoid_repeats=prompt != "refine",
         )
 

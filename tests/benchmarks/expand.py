@@ -89,7 +89,11 @@ class Stopwatch(QuietHost):
 
 
 async def ours(topic, model, watch, tokens):
-    draft = await expand(Brief(document=Source("a.md", ""), topic=topic), Tools(model, None, watch))
+    # Against a simulated server, the length that its sections have.
+    length = "normal" if model.abilities.grammar else "long"
+    draft = await expand(
+        Brief(document=Source("a.md", ""), topic=topic, length=length), Tools(model, None, watch)
+    )
     assert draft.complete, draft.problems
     # The title is the topic, which the model did not write.
     return draft.text.partition("\n")[2] if draft.route == "skeleton" else draft.text
@@ -161,6 +165,10 @@ async def embedded(keep, most):
                 if keep:
                     keep.write_text(json.dumps(rows))
     speeds = report("Embedded", list(rows.values()))
+    for name in ("one_call", "published"):
+        ratios = sorted(speed([row["ours"]]) / speed([row[name]]) for row in rows.values())
+        spread = f"{ratios[0]:.2f}x to {ratios[-1]:.2f}x"
+        print(f"  over {name} by topic: {spread}, median {median(ratios):.2f}x")
     ceiling = median(row["ceiling"] for row in rows.values())
     print(f"  ceiling (full slots over one stream): {ceiling:.2f}x")
     return speeds
@@ -217,16 +225,23 @@ def report(title, rows):
     for name in ("ours", "one_call", "published"):
         if not (runs := [row[name] for row in rows if name in row]):
             continue
-        words = [len(re.findall(r"[^\W\d_][\w'’-]*", run["text"])) for run in runs]
-        speeds[name] = sum(words) / sum(run["seconds"] for run in runs)
+        speeds[name] = speed(runs)
         print(
             f"  {name:10} {speeds[name]:6.1f} words/s, "
             f"ours is {speeds['ours'] / speeds[name]:.2f}x; "
-            f"{mean(words):.0f} words; first text {median(run['first'] for run in runs):.2f} s; "
+            f"{mean(map(words, runs)):.0f} words; first text {median(run['first'] for run in runs):.2f} s; "
             f"repeated sentences {mean(repetition(run['text']) for run in runs):.1%}; "
             f"chatter in {sum(bool(CHATTER.search(run['text'])) for run in runs)}"
         )
     return speeds
+
+
+def words(run):
+    return len(re.findall(r"[^\W\d_][\w'’-]*", run["text"]))
+
+
+def speed(runs):
+    return sum(map(words, runs)) / sum(run["seconds"] for run in runs)
 
 
 def repetition(text):

@@ -64,7 +64,6 @@ class Embedded:
                 self._prefixes = Prefixes(self._cache / "prefixes", self._model)
             host.status(f"Loading {self.label}")
             await self._restart(self._slots)
-            host.status(f"Loaded {self.label}")
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
         return await with_retries(lambda: self._attempt(request, on_text))
