@@ -92,25 +92,27 @@ def create_server() -> tuple[LanguageServer, Editor]:
         if isinstance(params.settings, dict) and "thought" in params.settings:
             editor.settings = params.settings["thought"] or {}
 
-    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
         item, encoding = params.text_document, server.workspace.position_encoding or "utf-16"
         encoding = types.PositionEncodingKind(encoding).value
         store(item.uri, Buffer(item.uri, item.version, item.text, item.language_id, encoding))
 
-    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: types.DidChangeTextDocumentParams) -> None:
         if (old := editor.buffer(params.text_document.uri)) and params.content_changes:
             text = params.content_changes[-1].text
             store(old.uri, replace(old, version=params.text_document.version, raw=text))
 
-    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
         store(params.text_document.uri, None)
 
     def store(uri: str, buffer: Buffer | None) -> None:
         merged.publish_conflicts(editor, uri, buffer)
         editor.update(uri, buffer)
+
+    # In place of pygls's own, which keep a future for good at every keystroke.
+    protocol.fm.add_builtin_feature(types.TEXT_DOCUMENT_DID_OPEN, opened)
+    protocol.fm.add_builtin_feature(types.TEXT_DOCUMENT_DID_CHANGE, changed)
+    protocol.fm.add_builtin_feature(types.TEXT_DOCUMENT_DID_CLOSE, closed)
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
     def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:

@@ -3,6 +3,7 @@
 import signal
 import threading
 
+import psutil
 import pytest
 
 from tests.lsp_client import Client, RequestFailed, span
@@ -108,6 +109,20 @@ def test_the_server_ends_with_its_editor_mid_run(client, mock, how):
         client.process.send_signal(how)
     assert client.process.wait(5) == 0
     eventually(lambda: not mock.streams)
+
+
+def test_typing_leaves_nothing_behind(client):
+    uri, server = client.open("a.md", ""), psutil.Process(client.process.pid)
+
+    def memory_after(keystrokes):
+        for count in range(keystrokes):
+            client.change(uri, str(count))
+            if count % 100 == 0:
+                client.execute("lastResult")
+        return server.memory_info().rss
+
+    before = memory_after(500)
+    assert memory_after(4000) - before < 3_000_000
 
 
 def test_the_key_command_runs_once_and_only_when_needed(mock, tmp_path):
