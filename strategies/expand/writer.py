@@ -52,7 +52,7 @@ class Writer:
             temperature=0.8 if variant else 0.2,
             seed=variant,
             shared=len(self._instructions),
-            shared_is_public=not self._tools.prompt_overrides,
+            shared_is_public=True,
             grammar=grammars.skeleton(min(most, 4), most),
             avoid_repeats=True,
         )
@@ -89,7 +89,7 @@ class Writer:
             temperature=0.3,
             until=runs_on,
             shared=1,
-            shared_is_public=not self._tools.prompt_overrides,
+            shared_is_public=True,
         )
         reply = await self._ask(request, on_text)
         is_whole = reply.complete and not runs_on(reply.text)

@@ -31,6 +31,15 @@ class Plan(Generic[T]):
 
         return Plan((), operate)
 
+    @staticmethod
+    def starting_at(thoughts: list[Thought[U]]) -> "Plan[U]":
+        """Goes on from thoughts that the trace already holds."""
+
+        async def operate(_: list[Thought[Any]], __: Trace) -> list[Thought[U]]:
+            return thoughts
+
+        return Plan((), operate)
+
     def generate(
         self,
         write: Callable[[T, int], Awaitable[U]],
@@ -122,13 +131,10 @@ class Plan(Generic[T]):
         """Adapts to the scores: applies `steps` again while `until` does not hold."""
 
         async def operate(thoughts: list[Thought[T]], trace: Trace) -> list[Thought[T]]:
-            async def current(_: list[Thought[Any]], __: Trace) -> list[Thought[T]]:
-                return thoughts
-
             for _ in range(at_most):
                 if until(thoughts):
                     break
-                thoughts = await steps(Plan((), current)).run(trace)
+                thoughts = await steps(Plan.starting_at(thoughts)).run(trace)
             return thoughts
 
         return Plan((self,), operate)

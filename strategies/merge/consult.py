@@ -75,7 +75,7 @@ class Consultation:
         if self.trace.failures or not self._spend(2 * self._writing_cost(draft)):
             return None
         plan = (
-            _starting_at([start])
+            Plan.starting_at([start])
             .generate(self._write, 2, name="draft")
             .score(Draft.score)
             .validate(Draft.is_valid)
@@ -152,7 +152,7 @@ class Consultation:
         return await self.questions.chance(question, plain(one.wording), plain(other.wording))
 
     def _branch(self, values: Sequence[T], name: str) -> Plan[T]:
-        return _starting_at([self.trace.add(value, name, [self.origin]) for value in values])
+        return Plan.starting_at([self.trace.add(value, name, [self.origin]) for value in values])
 
     def _spend(self, tokens: int) -> bool:
         return self.questions.allowance.spend(tokens)
@@ -161,13 +161,6 @@ class Consultation:
         """A written token takes about as long as two that are read."""
         asking = estimate_prompt_tokens(self._drafting(draft.one, draft.other))
         return asking + 2 * estimate_tokens(draft.text)
-
-
-def _starting_at(thoughts: list[Thought[T]]) -> Plan[T]:
-    async def given(_: list[Thought[Any]], __: Trace) -> list[Thought[T]]:
-        return thoughts
-
-    return Plan((), given)
 
 
 def _weave_all(pairs: Sequence[tuple[Group, Group]]) -> list[tuple[Draft, bool]]:
