@@ -44,7 +44,7 @@ class Request:
     shared: int = 0
     """How many leading messages other requests start with too."""
     shared_is_public: bool = False
-    """The shared messages are fixed instructions, not documents, so their cache may be kept on disk."""
+    """The shared messages are fixed instructions, so their cache may be kept on disk."""
     grammar: str | None = None
     """GBNF for the text after the prefill. Ignored without `Abilities.grammar`."""
     prefill: str = ""

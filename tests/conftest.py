@@ -1,7 +1,12 @@
 import os
 
+import anyio
 import pytest
 from hypothesis import settings
+
+from tests.benchmarks.harness import QuietHost
+from thoughtls.server.providers.embedded.embedder import MINILM
+from thoughtls.server.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -10,6 +15,18 @@ settings.load_profile("seeded")
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def cache():
+    named = os.environ.get("THOUGHT_LS_CACHE_DIR")
+    return Settings(**({"cache_dir": named} if named else {})).cache_dir
+
+
+@pytest.fixture(scope="session")
+def embedder(cache):
+    """Downloads the embedding model, so that a merge does not stop to ask."""
+    anyio.run(MINILM.ensure, cache, QuietHost())
 
 
 @pytest.fixture(autouse=True)

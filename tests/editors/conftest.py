@@ -6,6 +6,11 @@ from tests.editors.scenes import Script
 from tests.mock_server import MockServer
 
 
+@pytest.fixture(scope="session", autouse=True)
+def ready_to_merge(embedder):
+    pass
+
+
 @pytest.fixture
 def script():
     return Script()

@@ -1,13 +1,14 @@
 import os
 import subprocess
 
+import anyio
 import pytest
 
+from tests.benchmarks.harness import QuietHost
 from tests.lsp_client import PROGRAM, Client
 from tests.mock_server import MockServer
 from tests.scripts import helpful
 from thoughtls.server.providers.embedded.downloads import locate
-from thoughtls.server.settings import Settings
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -45,18 +46,6 @@ def cli(mock, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def cache():
-    named = os.environ.get("THOUGHT_LS_CACHE_DIR")
-    return Settings(**({"cache_dir": named} if named else {})).cache_dir
-
-
-@pytest.fixture(scope="session")
 def small_model(cache):
-    """The path of a real GGUF file, downloaded and converted as a user's would be."""
-    env = {k: v for k, v in os.environ.items() if not k.startswith("THOUGHT_LS_")} | {
-        "THOUGHT_LS_CONFIG": os.devnull,
-        "THOUGHT_LS_CACHE_DIR": str(cache),
-        "THOUGHT_LS_LOCAL_SERVERS": "none",
-    }
-    subprocess.run([PROGRAM, "doctor", "--model", SMALL_MODEL], env=env, check=True)
-    return locate(SMALL_MODEL).path(cache)
+    """The path of a real GGUF file."""
+    return anyio.run(locate(SMALL_MODEL).ensure, cache, QuietHost())

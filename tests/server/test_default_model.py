@@ -1,11 +1,12 @@
 """All three commands over stdio with no settings at all, watched for anything that leaks."""
 
+import anyio
 import psutil
 import pytest
 
+from tests.benchmarks.harness import QuietHost
 from tests.lsp_client import Client, span
 from thoughtls.server.providers.embedded.downloads import DEFAULT_MODEL, locate
-from thoughtls.server.providers.embedded.embedder import MINILM
 
 pytestmark = pytest.mark.model
 # Runs in the server and in each of its children.
@@ -22,14 +23,8 @@ LEASE = "# Zanzibar lease\n\nThe tenant must give {} days of notice.\n\nNo pets 
 
 
 @pytest.fixture
-def downloaded(cache, tmp_path):
-    if not (locate(DEFAULT_MODEL).path(cache).exists() and MINILM.path(cache).exists()):
-        with Client(tmp_path) as client:
-            uris = [client.open(f"{days}.md", LEASE.format(days)) for days in (30, 60)]
-            client.run("mergeDocuments", 500, uris=uris)
-            client.run(
-                "conciseReason", 500, uri=uris[0], range=span(0, 0, 4, 0), question="How long?"
-            )
+def downloaded(cache, embedder):
+    anyio.run(locate(DEFAULT_MODEL).ensure, cache, QuietHost())
 
 
 def test_three_commands_and_nothing_leaves_the_machine(downloaded, cache, tmp_path):
