@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 async def merge(sources: Sequence[Source], tools: Tools, prefer: str | None = None) -> Merged:
     trace, status = Trace(), tools.progress.status
+    await _compute(_refuse_bad_input, sources)
 
     status("Extracting clauses", 0.0)
     documents = await _compute(_extract_all, sources)
@@ -72,7 +73,6 @@ async def merge(sources: Sequence[Source], tools: Tools, prefer: str | None = No
 
 def _extract_all(sources: Sequence[Source]) -> list[Document]:
     """Sources with sections come first, since they give the outline."""
-    _refuse_bad_input(sources)
     documents = [extract(source) for source in sources]
     documents.sort(key=lambda each: -min(2, sum(bool(block.title) for block in each.blocks())))
     separate_labels(documents)

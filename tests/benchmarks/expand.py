@@ -229,7 +229,8 @@ def report(title, rows):
         print(
             f"  {name:10} {speeds[name]:6.1f} words/s, "
             f"ours is {speeds['ours'] / speeds[name]:.2f}x; "
-            f"{mean(map(words, runs)):.0f} words; first text {median(run['first'] for run in runs):.2f} s; "
+            f"{mean(map(words, runs)):.0f} words; "
+            f"first text {median(run['first'] for run in runs):.2f} s; "
             f"repeated sentences {mean(repetition(run['text']) for run in runs):.1%}; "
             f"chatter in {sum(bool(CHATTER.search(run['text'])) for run in runs)}"
         )
