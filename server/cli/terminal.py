@@ -36,8 +36,9 @@ class Terminal:
         if sys.stderr.isatty():
             self._go_live()
             return
-        is_long_step = fraction and message.startswith(("Downloading", "Converting"))
-        line = f"{message}: {int(fraction * 10) * 10}%" if fraction and is_long_step else message
+        line = message
+        if fraction is not None and message.startswith(("Downloading", "Converting")):
+            line += f": {int(fraction * 10) * 10}%"
         if line != self._printed:
             self._printed = line
             self.say(line)

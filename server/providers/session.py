@@ -27,7 +27,7 @@ class Session:
         self._settings = settings
         self._provider = pool.provider(settings)
         self._host = host
-        self._status: tuple[str, float | None] = ("Working", None)
+        self._status: tuple[str, float | None] = ("Calling the model", None)
         self._prepared: dict[object, ThoughtError | None] = {}
         self._preparing = anyio.Lock(fast_acquire=True)
 
