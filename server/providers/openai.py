@@ -13,6 +13,8 @@ from thoughtls.strategies.model import Abilities, OnText, Reply, Request
 
 _OPTIONAL = ("max_tokens", "temperature", "seed", "stream_options")
 _OLLAMA_PORT = 11434
+LLAMA_HEADERS = {"connection": "close"}
+"""llama.cpp hangs up after a stream without saying so, and a reused connection then fails."""
 
 
 class OpenAI(RemoteProvider):
@@ -45,7 +47,9 @@ class OpenAI(RemoteProvider):
         return Abilities(slots=10)
 
     def headers(self) -> Mapping[str, str]:
-        return {"api-key": self.connection.key} if self._azure else super().headers()
+        if self._azure:
+            return {"api-key": self.connection.key}
+        return {**super().headers(), **(LLAMA_HEADERS if self._llama else {})}
 
     def body(self, request: Request, max_tokens: int) -> Event:
         body: Event = {

@@ -99,6 +99,15 @@ async def test_a_copied_prefix_works_and_only_a_public_one_stays_on_disk(small):
 
 
 @pytest.mark.anyio
+async def test_no_call_is_lost_to_a_connection_that_the_engine_has_closed(small):
+    async with real_tools(**small) as tools:
+        for number in range(30):
+            messages = [Message("system", f"Rule {number}."), Message("user", "Hi")]
+            await tools.model.chat(Request(messages, 1, shared=1, shared_is_public=True))
+    assert len(list(small["cache_dir"].glob("prefixes/public-*"))) == 30
+
+
+@pytest.mark.anyio
 async def test_control_tokens_in_a_document_stay_text(small):
     async with real_tools(**small) as tools:
         plain, spelt = [

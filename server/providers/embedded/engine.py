@@ -9,6 +9,7 @@ from pathlib import Path
 
 from thoughtls.server.providers.connection import Connection, Event
 from thoughtls.server.providers.embedded.children import Child
+from thoughtls.server.providers.openai import LLAMA_HEADERS
 from thoughtls.server.settings import Endpoint
 from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message
@@ -33,7 +34,7 @@ class Engine:
         self.slots = [Slot(number) for number in range(slots)]
         """Least recently used first."""
         self._connection = connection
-        self._headers = {"authorization": f"Bearer {connection.key}"}
+        self._headers = {"authorization": f"Bearer {connection.key}", **LLAMA_HEADERS}
 
     @classmethod
     async def start(
