@@ -17,7 +17,9 @@ from thoughtls.server.lsp.following import follow
 from thoughtls.strategies.errors import ThoughtError
 from thoughtls.strategies.expand.placement import Placement, edits_for
 
-_SECONDS_OF_RETRIES = 10
+_SECONDS_OF_RETRIES = 120
+"""Typing faster than an edit's round trip makes every edit stale, until the first pause."""
+_SECONDS_TO_SHOW = 10
 _SECONDS_FOR_AN_ECHO = 1.5
 
 
@@ -60,7 +62,7 @@ async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bo
     with suppress(JsonRpcException, TimeoutError):
         params = types.ShowDocumentParams(uri, take_focus=focus)
         shown = editor.server.window_show_document_async(params)
-        if (await asyncio.wait_for(shown, _SECONDS_OF_RETRIES)).success:
+        if (await asyncio.wait_for(shown, _SECONDS_TO_SHOW)).success:
             await editor.wait_until(lambda: editor.buffer(uri), _SECONDS_FOR_AN_ECHO)
     start = types.Position(0, 0)
     for _ in range(5):
