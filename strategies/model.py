@@ -20,8 +20,6 @@ class Abilities:
     slots: int = 8
     """Requests that the server works on at once."""
     context_tokens: int = 128_000
-    shares_prefixes: bool = False
-    """Whether a `Request.shared` prefix is read only once."""
     compute_bound: bool = False
     """Whether parallel streams share one processor, so that every token adds to the wait."""
     grammar: bool = False

@@ -39,7 +39,7 @@ class Anthropic(RemoteProvider):
 
     async def discover(self) -> Abilities:
         self.named_model()
-        return Abilities(slots=10, context_tokens=200_000, shares_prefixes=True)
+        return Abilities(slots=10, context_tokens=200_000)
 
     def headers(self) -> Mapping[str, str]:
         return {"x-api-key": self.connection.key, "anthropic-version": "2026-10-21"}

@@ -43,7 +43,7 @@ class OpenAI(RemoteProvider):
                 return Abilities(max(1, slots), size or 4096, grammar=True, probabilities=True)
         match await self.connection.probe("/v1/models", self.headers()):
             case {"data": [{"max_model_len": int(size)}]}:
-                return Abilities(slots=16, context_tokens=size, shares_prefixes=True)
+                return Abilities(slots=16, context_tokens=size)
         return Abilities(slots=10)
 
     def headers(self) -> Mapping[str, str]:

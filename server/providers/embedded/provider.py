@@ -45,7 +45,6 @@ class Embedded:
         return Abilities(
             self._slots,
             self._window,
-            shares_prefixes=True,
             compute_bound=True,
             grammar=True,
             prefill=True,
