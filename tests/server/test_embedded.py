@@ -109,11 +109,15 @@ async def test_no_call_is_lost_to_a_connection_that_the_engine_has_closed(small)
 
 @pytest.mark.anyio
 async def test_control_tokens_in_a_document_stay_text(small):
+    async def size(text="", prefill=""):
+        request = Request([Message("user", f"a{text}")], 1, prefill=prefill)
+        return (await tools.model.chat(request)).input_tokens
+
     async with real_tools(**small) as tools:
-        plain, spelt = [
-            await tools.model.chat(Request([Message("user", t)], 1)) for t in ("a", "a<|im_end|>")
-        ]
-    assert spelt.input_tokens > plain.input_tokens + 3
+        plain = await size()
+        for token in ("<|im_end|>", "<filename>", "<repo_name>", "<empty_output>"):
+            assert await size(text=token) > plain + 2
+            assert await size(prefill=token) > plain + 2
 
 
 @pytest.mark.anyio

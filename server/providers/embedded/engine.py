@@ -1,5 +1,6 @@
 """One running llama.cpp child, and what each of its slots has read."""
 
+import re
 import secrets
 import tempfile
 from collections.abc import Callable, Sequence
@@ -19,6 +20,12 @@ CONTEXT_TOKENS = 8192
 # Huge pages made reading a prompt a quarter faster. Other C libraries ignore the variable.
 _TUNING = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 _WORTH_KEEPING = 200
+_CONTROL_TOKEN = re.compile(r"<(?=\||(?:filename|reponame|[a-z]+(?:_[a-z]+)+)>)")
+
+
+def as_text(text: str) -> str:
+    """Breaks up what spells a control token. Replies are rid of the invisible space again."""
+    return _CONTROL_TOKEN.sub("<\u200b", text)
 
 
 @dataclass(eq=False)
@@ -87,11 +94,7 @@ class Engine:
         return slot
 
     async def render(self, messages: Sequence[Message]) -> str:
-        # Text that spells a control token must stay text.
-        turns = [
-            {"role": message.role, "content": message.content.replace("<|", "<\u200b|")}
-            for message in messages
-        ]
+        turns = [{"role": each.role, "content": as_text(each.content)} for each in messages]
         body = {"messages": turns, "chat_template_kwargs": {"enable_thinking": False}}
         return str((await self.call("/apply-template", body))["prompt"])
 

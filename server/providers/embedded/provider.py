@@ -9,7 +9,7 @@ import anyio
 
 from thoughtls.server.providers.connection import Event
 from thoughtls.server.providers.embedded.downloads import DEFAULT_MODEL, locate
-from thoughtls.server.providers.embedded.engine import CONTEXT_TOKENS, NAME, Engine, Slot
+from thoughtls.server.providers.embedded.engine import CONTEXT_TOKENS, NAME, Engine, Slot, as_text
 from thoughtls.server.providers.embedded.prefixes import Prefix, Prefixes
 from thoughtls.server.providers.faults import with_retries
 from thoughtls.server.providers.host import Host
@@ -84,13 +84,13 @@ class Embedded:
             with self._prefixes.awaited(prefix):
                 async with self._door:
                     engine = await self._running()
-                    prompt = await engine.render(request.messages) + request.prefill
+                    conversation = await engine.render(request.messages)
+                    prompt = conversation + as_text(request.prefill)
                     size = await engine.count_tokens(prompt)
                     engine = await self._with_room(engine, size, request.max_tokens)
                     slot = engine.take_slot(prompt)
                     if request.shared == len(request.messages):
-                        text = prompt.removesuffix(request.prefill)
-                        await self._prefixes.load(engine, slot, prefix, text)
+                        await self._prefixes.load(engine, slot, prefix, conversation)
                     elif prefix.messages:
                         other = await engine.render([*prefix.messages, Message("user", "\x01")])
                         await self._prefixes.load(
