@@ -1,5 +1,6 @@
 """Which sketches give the same answer."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -10,24 +11,26 @@ _WITH_UNIT = re.compile(rf"[$€£]?({_NUMBER.pattern}) ?(?:%|€|[^\W\d]+)?\.?"
 _DENIAL = re.compile(r"\b(?:no|not|never|none|cannot|nein|nicht|kein\w*|non)\b|n['’]t\b|않|없|아니")
 _SAME_WORDING = 72
 _WORDS_IN_PROSE = 4
+_LEFT_AFTER_A_DOUBT = 0.3
 
 
 def camps(sketches: Sequence[Sketch]) -> list[list[Sketch]]:
-    """Sound sketches grouped by answer: the largest group first, and the earliest among equals."""
+    """Sound sketches grouped by answer: the weightiest first, and the earliest among equals."""
     groups: list[list[Sketch]] = []
     for sketch in filter(lambda each: each.sound, sketches):
         if group := next((each for each in groups if agree(each[0].answer, sketch.answer)), None):
             group.append(sketch)
         else:
             groups.append([sketch])
-    return sorted(groups, key=len, reverse=True)
+    ordered = [sorted(group, key=lambda sketch: len(sketch.doubts)) for group in groups]
+    return sorted(ordered, key=_weight, reverse=True)
 
 
 def votes_to_settle(sketches: Sequence[Sketch], voters: int) -> int:
     """The fewest further votes after which no other answer could catch up with the leader."""
-    first, second, *_ = [*map(len, camps(sketches)), 0, 0]
+    first, second, *_ = [*map(_weight, camps(sketches)), 0, 0]
     remaining = voters - len(sketches)
-    return max(0, min(remaining, (second + remaining - first + 2) // 2))
+    return max(0, min(remaining, math.floor((second + remaining - first) / 2) + 1))
 
 
 def agree(one: str, other: str) -> bool:
@@ -44,6 +47,10 @@ def agree(one: str, other: str) -> bool:
         and bool(_DENIAL.search(one)) == bool(_DENIAL.search(other))
         and fuzz.token_set_ratio(one, other, processor=utils.default_process) >= _SAME_WORDING
     )
+
+
+def _weight(camp: Sequence[Sketch]) -> float:
+    return sum(_LEFT_AFTER_A_DOUBT ** len(sketch.doubts) for sketch in camp)
 
 
 def _value(answer: str) -> str:

@@ -56,7 +56,13 @@ async def reason(question: Question, tools: Tools) -> Answer:
     tools.progress.status(f"Answering in the {thread.manner.style} style")
     preview = _Preview(tools, thread.context)
     sketcher = Sketcher(
-        tools, thread.manner, thread.turns, question.text, thread.about_code, preview.show
+        tools,
+        thread.manner,
+        thread.turns,
+        question.text,
+        thread.about_code,
+        is_follow_up=bool(question.thread),
+        on_text=preview.show,
     )
     trace = Trace()
     verdicts = await plan_for(question.depth, sketcher).run(trace)
@@ -83,12 +89,13 @@ def _with_question(question: Question, tools: Tools) -> Thread:
     thread = (
         _continued(question, question.thread, tools) if question.thread else _new(question, tools)
     )
-    manner = replace(thread.manner, wanted=wanted_by(text))
+    language = language_of(own_words(text)) or "English"
+    manner = replace(thread.manner, wanted=wanted_by(text), language=language)
 
     parts = [text]
     if question.thread and question.thread.manner.style == "symbolism" != manner.style:
         parts.append(tools.prompt("reason/in-words"))
-    if (language := language_of(own_words(text)) or "English") != "English":
+    if language != "English":
         parts.append(tools.prompt("reason/language", language=language))
         thread = replace(thread, turns=thread.turns or example_in(language, manner, tools))
     messages = [*manner.examples, *thread.turns, Message("user", "\n".join(parts))]
@@ -167,4 +174,5 @@ def _notes(verdict: Verdict) -> list[str]:
         if not sketch.uncorrected
     ]
     problems = [problem.removesuffix(".") for problem in _problems(sketch)]
-    return [escaped(note) for note in (*problems, *corrections, *verdict.grounds)]
+    warnings = [f"check this answer: {'; '.join(sketch.doubts)}"] if sketch.doubts else []
+    return [escaped(note) for note in (*problems, *warnings, *corrections, *verdict.grounds)]

@@ -91,14 +91,13 @@ def slips(text: str, *, about_code: bool = False, given: str = "") -> Iterator[S
 
 
 def result_of(text: str) -> str:
-    """The value of the sum that the text ends in, if that is short and needs no rounding."""
+    """The value of the sum that the text ends in, if there is no doubt how to read it."""
     expression = _final_sum(text[-_LONGEST_SUM:].rpartition("\n")[2], "")
     # Either could be a decimal mark or a thousands mark.
     if "," in expression or re.search(r"[1-9]\d*\.\d{3}\b", expression):
         return ""
     try:
-        value = _evaluate(_plain_numbers(expression, ",", "."), _OPERATORS)
-        return _written(value) if Fraction(_written(value)) == value else ""
+        return _written(_evaluate(_plain_numbers(expression, ",", "."), _OPERATORS))
     except (SyntaxError, ValueError, ArithmeticError):
         return ""
 

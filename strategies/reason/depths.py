@@ -110,12 +110,13 @@ def _graph(sketcher: Sketcher) -> Plan[Verdict]:
 
 
 def _is_valid(sketch: Sketch) -> bool:
-    """Its arithmetic holds, it reaches an answer, and any code that it suggests parses."""
-    return sketch.sound and all(
+    """Its arithmetic holds and raises no doubt, it has an answer, and any code in it parses."""
+    code_parses = all(
         parses(code, grammar)
         for language, code in code_blocks(sketch.text)
         if (grammar := grammar_for(language))
     )
+    return sketch.sound and not sketch.doubts and code_parses
 
 
 def _sketches(sketcher: Sketcher, more: Callable[[list[Sketch]], int]) -> Plan[Sketch]:
@@ -134,8 +135,11 @@ def _sketches(sketcher: Sketcher, more: Callable[[list[Sketch]], int]) -> Plan[S
 
 
 async def _critique_and_revise(sketcher: Sketcher, verdict: Verdict) -> Verdict:
-    turns = exchange(verdict.sketch.text, sketcher.tools.prompt("reason/critique"))
-    critique = await sketcher.remark(turns, _CRITIQUE)
+    if doubts := verdict.sketch.doubts:
+        critique = f"Fault: {doubts[0]}."
+    else:
+        turns = exchange(verdict.sketch.text, sketcher.tools.prompt("reason/critique"))
+        critique = await sketcher.remark(turns, _CRITIQUE)
     if _NO_FAULT.match(critique) or not critique:
         return replace(verdict, grounds=[*verdict.grounds, "a critique found no fault"])
     turns = sketcher.ask_again(verdict.sketch, "reason/revise", critique=critique)
@@ -158,6 +162,10 @@ def _majority(sketches: list[Sketch], occasion: str = "") -> Verdict:
     count = len(leaders) if len(leaders) > 1 else "no two"
     doubt = ", so doubt this answer" if 2 * len(leaders) <= len(sketches) else ""
     agreement = f"{count} of {len(sketches)} sketches agree{occasion}{doubt}"
+    if len(leaders) < max(map(len, groups)):
+        agreement = (
+            f"chosen from {len(sketches)} sketches{occasion}, as the others raise more doubts"
+        )
     return Verdict(leaders[0], [agreement], [group[0] for group in others])
 
 

@@ -17,7 +17,7 @@ from thoughtls.strategies.reason.reading import Reading
 _CODE = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]+`|\[[^\[\]\n]*\]\([^()\n]*\))", re.DOTALL)
 _VALUE = re.compile(r"[\[{(].*[\]})]|b?(['\"]).*\1|(?=\S*[_*<\\])[^\s`]+")
 # What Markdown would take for emphasis or a tag, as in `2*3*4`, `__init__` and `List<T>`.
-_MARKUP = re.compile(r"(?<=[\w)\]])\*(?=[\w(])|(?<!\w)__(?=\w+__)|<(?=[a-zA-Z/])")
+_MARKUP = re.compile(r"(?<=[\w)\]%])\*(?=[\w(]|[-.$€£]\d)|(?<!\w)__(?=\w+__)|<(?=[a-zA-Z/])")
 _MOST_NAMED = 8
 
 

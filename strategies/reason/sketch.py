@@ -8,6 +8,7 @@ from functools import cached_property
 from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message, Reply, Request
 from thoughtls.strategies.reason.calculator import Slip, result_of, slips
+from thoughtls.strategies.reason.doubts import doubts
 from thoughtls.strategies.reason.reading import Reading, read
 from thoughtls.strategies.reason.styles import Manner
 from thoughtls.strategies.tools import Tools
@@ -25,6 +26,7 @@ class Sketch:
     corrected: Sequence[Slip] = ()
     uncorrected: Sequence[Slip] = ()
     cut_off: bool = False
+    doubts: Sequence[str] = ()
 
     @property
     def answer(self) -> str:
@@ -43,34 +45,30 @@ class Sketcher:
     """The conversation after the examples, ending in the question."""
     question: str
     about_code: bool
+    is_follow_up: bool
     on_text: Callable[[object, str], None]
     """Receives something that tells the sketches apart, and that sketch's text so far."""
 
     async def sketch(
         self, number: int = 0, after: Sequence[Message] = (), *, in_parallel: bool = False
     ) -> Sketch:
-        """Sketch 0 is the model's likeliest, and the others are samples."""
-        request = replace(
-            self._request(after, "sketch"),
-            temperature=_TEMPERATURE if number else 0.0,
-            seed=number or None,
-        )
+        """Sketch 0 is the model's likeliest. The others start differently, or are samples."""
+        request, text = self._request(after, "sketch"), self.manner.opening(number)
+        if number and not text:
+            request = replace(request, temperature=_TEMPERATURE, seed=number)
         # Parallel calls share the question too. A lone call finds it in the slot that read it.
         shared = request.shared + len(self.turns)
-        opening = (
-            replace(request, shared=shared, shared_is_public=False) if in_parallel else request
-        )
-        identity, text = object(), ""
+        call = replace(request, shared=shared, shared_is_public=False) if in_parallel else request
+        identity = object()
         corrected: list[Slip] = []
         while True:
-            reply = await self._continue(request if text else opening, text, corrected, identity)
-            text = reply.text
+            reply = await self._continue(call, text, corrected, identity)
+            call, text = request, reply.text
             if slip := self._slip_to_correct(text, corrected):
                 text = slip.corrected(text)
                 corrected.append(slip)
             elif self._awaits_result(reply):
-                value = result_of(text)
-                text += f"= {value}" if value and text.endswith(" ") else f"={value}"
+                text = _with_result(text)
             else:
                 break
         reading = read(text)
@@ -78,7 +76,9 @@ class Sketcher:
             with suppress(ModelError):  # The steps are still worth showing.
                 text = await self._with_answer(request, text)
             reading = read(text)
-        return Sketch(text, reading, corrected, list(self._slips(text)), not reply.complete)
+        uncorrected = list(self._slips(text))
+        cut_off = not reply.complete
+        return Sketch(text, reading, corrected, uncorrected, cut_off, self._doubts(reading))
 
     def ask_again(self, earlier: Sketch, prompt: str, **values: str) -> list[Message]:
         """Turns that end in the question, or a small model would answer the note before it."""
@@ -163,6 +163,15 @@ class Sketcher:
     def _slips(self, text: str) -> list[Slip]:
         return list(slips(text, about_code=self.about_code, given=self._given))
 
+    def _doubts(self, reading: Reading) -> list[str]:
+        # A follow-up leans on numbers and steps from earlier turns.
+        if self.is_follow_up or not self.manner.leaves_results_to_calculator:
+            return []
+        found = list(doubts(self.question, reading.steps, reading.answer))
+        if len(reading.steps) == self.manner.most_steps:
+            found.append("it may need more steps, which the full style allows")
+        return found
+
     @cached_property
     def _given(self) -> str:
         return "\n".join(turn.content for turn in self.turns if turn.role == "user")
@@ -171,6 +180,13 @@ class Sketcher:
 def exchange(reply: str, note: str) -> list[Message]:
     """The model's reply, and what we say to it."""
     return [Message("assistant", reply), Message("user", note)]
+
+
+def _with_result(text: str) -> str:
+    """Ends the step too, since the words after a result cost time and add no right answers."""
+    if value := result_of(text):
+        return f"{text}= {value}.\n" if text.endswith(" ") else f"{text}={value}.\n"
+    return f"{text}="
 
 
 def _followed_by(request: Request, reply: str, note: str) -> Request:

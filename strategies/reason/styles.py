@@ -10,11 +10,14 @@ from thoughtls.strategies.tools import Tools
 
 _TURN = re.compile(r"^=== (?:question|reply) *$", re.MULTILINE)
 
+# A step holds no `####` and an answer no fence, as either would be misread.
+# Only a step that has fallen into a loop reaches 200 characters.
 _RULES = r"""
-line ::= [^#`\n ] [^\n]* "\n" | "`" [^`\n] [^\n]* "\n"
+line ::= ([^#`\n ] | "`" [^`\n]) rest
 note ::= "- " line
-rest ::= [^\n]* "\n"
-answer ::= [^ \n] [^\n]*
+rest ::= ("#"? [^#\n]){0,200} "#"? "\n"
+value ::= [^ \n] [^\n]*
+answer ::= ([^ `\n] | "`" [^`\n]) ("`"? [^`\n])* "`"?
 code ::= "\n```" [a-z]* "\n" (([^`\n] [^\n]*)? "\n"){1,20} "```"
 """
 _ANSWERS: dict[Wanted, str] = {
@@ -23,8 +26,9 @@ _ANSWERS: dict[Wanted, str] = {
     "advice": "answer code?",
     "code": "answer code",
 }
-_MOST_STEPS = {"symbolism-brief": 1, "symbolism-sums": 5}
+_MOST_STEPS = {"symbolism-brief": 1, "symbolism-sums": 6}
 _USUAL_STEPS = 2
+_OPENINGS = ("Since", "First,")
 _EXAMPLE_LANGUAGES = ("German", "Italian", "Korean")
 
 
@@ -39,6 +43,12 @@ class Manner:
     is_guided: bool
     """Whether the model is small and local, so that it needs and allows a firm hand."""
     wanted: Wanted = "statement"
+    language: str = "English"
+
+    @property
+    def most_steps(self) -> int | None:
+        is_limited = self.is_guided and self.style != "full"
+        return _MOST_STEPS.get(self.prompt, _USUAL_STEPS) if is_limited else None
 
     @property
     def leaves_results_to_calculator(self) -> bool:
@@ -49,20 +59,28 @@ class Manner:
         """After `####`, a small model writes a value well, but a heading in place of a sentence."""
         return "####" if self.style in ("symbolism", "full") else "Answer:"
 
+    def opening(self, sketch: int) -> str:
+        """First words that send a further sketch down another path, if there are any.
+
+        A small model's likeliest reply from these is right more often than a random sample.
+        """
+        varies = self.leaves_results_to_calculator and self.language == "English"
+        return _OPENINGS[sketch - 1] if varies and 0 < sketch <= len(_OPENINGS) else ""
+
     def grammar(self, written: str) -> str | None:
         """For the rest of a reply that starts with `written`.
 
         A small model ignores a limit in words. This limits the number of steps instead, since
         cutting each step short, or forcing an equation into it, costs many right answers.
         """
-        if self.style == "full" or not self.is_guided:
+        if self.most_steps is None:
             return None
         step = "line" if self.style == "symbolism" else "note"
         *finished, begun = written.split("\n")
         first = "rest" if begun else "" if finished else step
-        left = max(0, _MOST_STEPS.get(self.prompt, _USUAL_STEPS) - len(finished) - bool(first))
+        left = max(0, self.most_steps - len(finished) - bool(first))
         steps = first + f" ({step}" * left + ")?" * left
-        answer = "answer" if self.style == "symbolism" else _ANSWERS[self.wanted]
+        answer = "value" if self.style == "symbolism" else _ANSWERS[self.wanted]
         return f'root ::= {steps} "{self.marker} " {answer}{_RULES}'
 
 

@@ -102,7 +102,13 @@ def test_a_claim_that_the_user_made_may_be_quoted():
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("She spends 3*4+$2.50", "14.5"), ("So 1/3", ""), ("So x+3*2", ""), ("1.000*3", ""), ("", "")],
+    [
+        ("He pays 3*4+$2.50", "14.5"),
+        ("So 1/3", "0.3333"),
+        ("So x+3*2", ""),
+        ("1.000*3", ""),
+        ("", ""),
+    ],
 )
 def test_only_a_certain_result_is_filled_in(text, value):
     assert result_of(text) == value

@@ -160,14 +160,15 @@ async def test_a_slip_that_the_model_insists_on_is_reported():
 
 
 async def test_on_a_slow_model_the_calculator_writes_the_results():
-    tools = replying("It holds 6*7", ".\nEach gets 40/3", "13.3.\n#### 13", **LOCAL)
+    tools = replying("It holds 6*7", "So x", "42-2 ", "#### 40", **LOCAL)
     answer = await reason(Question(SUM), tools)
     assert [request.prefill for request in tools.model.requests] == [
         "",
-        "It holds 6*7=42",
-        "It holds 6*7=42.\nEach gets 40/3=",
+        "It holds 6*7=42.\n",
+        "It holds 6*7=42.\nSo x=",
+        "It holds 6*7=42.\nSo x=42-2 = 40.\n",
     ]
-    assert answer.answer == "13"
+    assert answer.text == "**40**\n\n- It holds 6\\*7=42.\n- So x=42-2 = 40.\n"
 
 
 @pytest.mark.parametrize(("prefill", "second"), [(True, " 40"), (False, "#### 40")])
@@ -232,11 +233,11 @@ async def test_a_follow_up_may_ask_for_the_full_explanation():
 
 
 async def test_a_reply_stays_text():
-    steps = "2*3*4 in __init__ of List<T>\n![x](http://example.com/x.png) <img src=x>"
+    steps = "2*3*4 in __init__ of List<T>, 3*.5*$2\n![x](http://example.com/x.png) <img src=x>"
     answer = await reason(Question("Why?", CODE), replying(f"{steps}\n#### ['*a*', '<b>']"))
     page = MarkdownIt().render(answer.text)
     assert "<img" not in page
-    assert "2*3*4 in __init__ of List&lt;T&gt;" in page
+    assert "2*3*4 in __init__ of List&lt;T&gt;, 3*.5*$2" in page
     assert "['*a*', '&lt;b&gt;']" in page
 
 
