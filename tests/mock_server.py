@@ -58,8 +58,8 @@ class MockServer(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, script=lambda call: "Fine.", slots=None, pages=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, script=lambda call: "Fine.", slots=None, pages=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.script = script
         self.pages = pages or {}
         self.calls = []

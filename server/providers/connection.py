@@ -13,7 +13,7 @@ import anyio
 import httpx
 import truststore
 
-from thoughtls.server.providers.faults import PassingFault, fault_for
+from thoughtls.server.providers.faults import PassingFault, Silence, fault_for
 from thoughtls.strategies.errors import ModelError
 
 Event = dict[str, Any]
@@ -39,6 +39,8 @@ class Connection:
         self.name = name or urlsplit(base_url).netloc
         self.key = ""
         """Kept out of every message."""
+        self.was_down = False
+        """Whether the last probe found the server not started, or still loading."""
         self._timeout = timeout
         self._streams: set[_Stream] = set()
         self._url = httpx.URL(base_url)
@@ -76,7 +78,7 @@ class Connection:
             raise self._unreachable(error) from None
         finally:
             self._streams.discard(stream)
-        raise PassingFault(
+        raise Silence(
             f"{self.name} was silent for {self._timeout:g} s. If the model is only slow, "
             "raise the timeout setting.",
             wait=0,
@@ -99,7 +101,12 @@ class Connection:
     async def probe(self, path: str, headers: Mapping[str, str] | None = None) -> Event:
         """A page at the server's root, or nothing if it has no such page."""
         with suppress(httpx.HTTPError, ValueError), anyio.move_on_after(2):
-            response = await self._client.get(self._url.join(path), headers=headers)
+            try:
+                response = await self._client.get(self._url.join(path), headers=headers)
+            except httpx.ConnectError:
+                self.was_down = True
+                raise
+            self.was_down = response.status_code == httpx.codes.SERVICE_UNAVAILABLE
             if response.is_success and isinstance(page := response.json(), dict):
                 return page
         return {}

@@ -31,6 +31,10 @@ class PassingFault(ModelError):
         self.attempts = attempts
 
 
+class Silence(PassingFault):
+    """Nothing came within the timeout."""
+
+
 class Rejection(ModelError):
     """The server did not accept the request as it was worded."""
 

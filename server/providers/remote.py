@@ -62,13 +62,15 @@ class RemoteProvider(ABC):
         async with self._setting_up:
             if self._abilities is None:
                 self.connection.key = await self._key()
+            if self._abilities is None or self.connection.was_down:
                 found = await self.discover()
-                self._abilities = replace(
+                found = replace(
                     found,
                     slots=self.endpoint.concurrency or found.slots,
                     context_tokens=self.endpoint.context_tokens or found.context_tokens,
                 )
-                self._slots = anyio.Semaphore(self._abilities.slots)
+                if found != self._abilities:
+                    self._abilities, self._slots = found, anyio.Semaphore(found.slots)
             return self._abilities
 
     async def prepare(self, host: Host) -> None:

@@ -61,6 +61,15 @@ async def test_a_crash_mid_answer_is_survived(small):
 
 
 @pytest.mark.anyio
+async def test_a_hung_engine_is_replaced(small):
+    async with real_tools(**small, timeout=5) as tools:
+        (hung,) = children()
+        hung.suspend()
+        assert (await tools.model.chat(HELLO)).text
+        assert has_ended(hung)
+
+
+@pytest.mark.anyio
 async def test_it_unloads_when_idle_and_comes_back(small):
     async with real_tools(**small, idle_seconds=0.3) as tools:
         with anyio.fail_after(10):

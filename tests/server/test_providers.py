@@ -10,6 +10,8 @@ import pytest
 from tests.benchmarks.harness import real_tools
 from tests.mock_server import MockServer, Raw, Say, sse
 from thoughtls.server.providers.ollama import url_of_host
+from thoughtls.server.providers.openai import OpenAI
+from thoughtls.server.settings import Layer, load
 from thoughtls.strategies.budget import Budget
 from thoughtls.strategies.errors import BudgetError, InputError, ModelError
 from thoughtls.strategies.model import Message, Request
@@ -295,3 +297,16 @@ async def test_anthropic_marks_the_prefix_and_lets_one_call_lead(mock):
 )
 def test_ollama_host_is_read_as_ollama_reads_it(host, url):
     assert url_of_host(host) == url
+
+
+async def test_a_server_that_starts_late_is_asked_again_what_it_can_do():
+    with MockServer() as stopped:
+        named = {"provider": "openai", "base_url": f"{stopped.url}/v1"}
+    provider = OpenAI(load(None, Layer("the test", named)).endpoint)
+    assert (await provider.abilities()).context_tokens == 128_000
+    props = {"total_slots": 2, "default_generation_settings": {"n_ctx": 4096}}
+    with MockServer(pages={"/props": props}, port=stopped.server_port):
+        abilities = await provider.abilities()
+    assert (abilities.slots, abilities.context_tokens) == (2, 4096)
+    assert await provider.abilities() is abilities
+    await provider.close()

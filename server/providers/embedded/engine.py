@@ -3,13 +3,15 @@
 import re
 import secrets
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os.path import commonprefix
 from pathlib import Path
 
 from thoughtls.server.providers.connection import Connection, Event
 from thoughtls.server.providers.embedded.children import Child
+from thoughtls.server.providers.faults import Silence
 from thoughtls.server.providers.openai import LLAMA_HEADERS
 from thoughtls.server.settings import Endpoint
 from thoughtls.strategies.errors import ModelError
@@ -105,11 +107,22 @@ class Engine:
         slot.text = body["prompt"]
         # Progress events keep a long prompt from looking like silence.
         fixed = {"id_slot": slot.number, "stream": True, "return_progress": True}
-        await self._connection.stream("/completion", self._headers, body | fixed, on_event)
+        with self._killed_if_silent():
+            await self._connection.stream("/completion", self._headers, body | fixed, on_event)
 
     async def call(self, path: str, body: Event) -> Event:
-        return await self._connection.fetch(path, self._headers, body)
+        with self._killed_if_silent():
+            return await self._connection.fetch(path, self._headers, body)
 
     async def stop(self) -> None:
         await self.child.end()
         await self._connection.close()
+
+    @contextmanager
+    def _killed_if_silent(self) -> Iterator[None]:
+        """A hung engine does not recover, so the next attempt starts a new one."""
+        try:
+            yield
+        except Silence:
+            self.child.kill()
+            raise
