@@ -9,6 +9,7 @@ from thoughtls.strategies.reason.agreement import agree, camps, votes_to_settle
 from thoughtls.strategies.reason.options import Depth
 from thoughtls.strategies.reason.reading import code_blocks
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher, exchange
+from thoughtls.strategies.reason.styles import manner_of
 from thoughtls.strategies.reason.syntax import grammar_for, parses
 
 VOTERS = 5
@@ -27,6 +28,7 @@ class Verdict:
     grounds: Sequence[str] = ()
     """How it was reached, in words for the user."""
     dissent: Sequence[Sketch] = ()
+    """The other answers, when this one has no majority."""
 
 
 def plan_for(depth: Depth, sketcher: Sketcher) -> Plan[Verdict]:
@@ -62,7 +64,9 @@ def _debate(sketcher: Sketcher) -> Plan[Verdict]:
         others = panel[:place] + panel[place + 1 :]
         own = panel[min(place, len(panel) - 1)]
         turns = sketcher.ask_again(own, "reason/debate", others=_listed(others))
-        return await sketcher.sketch(after=turns, in_parallel=True)
+        response = await sketcher.sketch(after=turns, in_parallel=True)
+        is_worse = not response.sound or len(response.doubts) > len(own.doubts)
+        return own if is_worse or _echoes(response, turns[-1].content) else response
 
     def next_round(panel: Plan[list[Sketch]]) -> Plan[list[Sketch]]:
         responses = panel.generate(respond, DEBATERS, name="respond").aggregate(seat, name="panel")
@@ -135,15 +139,27 @@ def _sketches(sketcher: Sketcher, more: Callable[[list[Sketch]], int]) -> Plan[S
 
 
 async def _critique_and_revise(sketcher: Sketcher, verdict: Verdict) -> Verdict:
-    if doubts := verdict.sketch.doubts:
-        critique = f"Fault: {doubts[0]}."
-    else:
-        turns = exchange(verdict.sketch.text, sketcher.tools.prompt("reason/critique"))
-        critique = await sketcher.remark(turns, _CRITIQUE)
+    if sketcher.raises_doubts:
+        return await _rework_if_in_doubt(sketcher, verdict)
+    turns = exchange(verdict.sketch.text, sketcher.tools.prompt("reason/critique"))
+    critique = await sketcher.remark(turns, _CRITIQUE)
     if _NO_FAULT.match(critique) or not critique:
         return replace(verdict, grounds=[*verdict.grounds, "a critique found no fault"])
     turns = sketcher.ask_again(verdict.sketch, "reason/revise", critique=critique)
     return _succeeded(verdict, await sketcher.sketch(after=turns), "revising after a critique")
+
+
+async def _rework_if_in_doubt(sketcher: Sketcher, verdict: Verdict) -> Verdict:
+    """A small model finds fault with any sum, and repeats its steps when told to mend them."""
+    if _is_valid(verdict.sketch):
+        return replace(verdict, grounds=[*verdict.grounds, "the checks found no fault"])
+    in_full = replace(sketcher, manner=manner_of("full", sketcher.about_code, sketcher.tools))
+    return _succeeded(verdict, await in_full.sketch(), "working it out in full")
+
+
+def _echoes(response: Sketch, note: str) -> bool:
+    """A small model may copy the note's first line as a step."""
+    return note.partition("\n")[0] in response.reading.steps
 
 
 def _succeeded(verdict: Verdict, successor: Sketch, step: str) -> Verdict:
@@ -160,13 +176,14 @@ def _majority(sketches: list[Sketch], occasion: str = "") -> Verdict:
         return Verdict(sketches[0])
     leaders, *others = groups
     count = len(leaders) if len(leaders) > 1 else "no two"
-    doubt = ", so doubt this answer" if 2 * len(leaders) <= len(sketches) else ""
+    has_majority = 2 * len(leaders) > len(sketches)
+    doubt = "" if has_majority else ", so doubt this answer"
     agreement = f"{count} of {len(sketches)} sketches agree{occasion}{doubt}"
     if len(leaders) < max(map(len, groups)):
         agreement = (
             f"chosen from {len(sketches)} sketches{occasion}, as the others raise more doubts"
         )
-    return Verdict(leaders[0], [agreement], [group[0] for group in others])
+    return Verdict(leaders[0], [agreement], [] if has_majority else [group[0] for group in others])
 
 
 def _unanimous(sketches: list[Sketch]) -> bool:

@@ -49,6 +49,11 @@ class Sketcher:
     on_text: Callable[[object, str], None]
     """Receives something that tells the sketches apart, and that sketch's text so far."""
 
+    @property
+    def raises_doubts(self) -> bool:
+        """Not in a follow-up, which leans on numbers and steps from earlier turns."""
+        return self.manner.leaves_results_to_calculator and not self.is_follow_up
+
     async def sketch(
         self, number: int = 0, after: Sequence[Message] = (), *, in_parallel: bool = False
     ) -> Sketch:
@@ -164,8 +169,7 @@ class Sketcher:
         return list(slips(text, about_code=self.about_code, given=self._given))
 
     def _doubts(self, reading: Reading) -> list[str]:
-        # A follow-up leans on numbers and steps from earlier turns.
-        if self.is_follow_up or not self.manner.leaves_results_to_calculator:
+        if not self.raises_doubts:
             return []
         found = list(doubts(self.question, reading.steps, reading.answer))
         if len(reading.steps) == self.manner.most_steps:

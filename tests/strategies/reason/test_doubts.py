@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.strategies.reason.test_reason import LOCAL, SUM, last_turn, replying
+from tests.strategies.reason.test_reason import LOCAL, SUM, replying
 from thoughtls.strategies.reason import Question, reason
 from thoughtls.strategies.reason.doubts import doubts
 from thoughtls.strategies.reason.reading import read
@@ -108,8 +108,26 @@ async def test_a_second_vote_opens_with_other_words_only_in_english(question, st
 
 
 @pytest.mark.anyio
-async def test_a_doubt_is_the_critique_that_refine_acts_on():
-    tools = replying(FORGETFUL, RIGHT, **LOCAL)
+@pytest.mark.parametrize(
+    ("replies", "result", "note"),
+    [
+        ([RIGHT], "40", "The checks found no fault"),
+        ([FORGETFUL, RIGHT], "40", "Working it out in full changed the answer"),
+        ([FORGETFUL, ""], "42", "never use 2. Working it out in full gave nothing valid"),
+    ],
+)
+async def test_refine_works_in_full_only_when_in_doubt(replies, result, note):
+    tools = replying(*replies, **LOCAL)
     answer = await reason(Question(SUM, depth="refine"), tools)
-    assert "the steps never use 2" in last_turn(tools)
+    assert (answer.answer, len(tools.model.requests)) == (result, len(replies))
+    assert note in answer.text
+    assert all(request.grammar is None for request in tools.model.requests[1:])
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("response", [FORGETFUL, f"Others replied:\n{RIGHT}"])
+async def test_a_debater_keeps_its_sketch_rather_than_take_a_worse_one(response):
+    tools = replying(RIGHT, RIGHT, FORGETFUL, *[response] * 6, **LOCAL)
+    answer = await reason(Question(SUM, depth="debate"), tools)
     assert answer.answer == "40"
+    assert "Others" not in answer.text

@@ -331,3 +331,10 @@ async def test_the_graph_drops_code_that_does_not_parse_then_combines_and_refine
     assert "Use this." not in combining
     assert answer.answer.startswith("Add a type.")
     assert "2 of 4 sketches passed the checks" in answer.text
+
+
+async def test_the_graph_does_not_combine_a_majority_away():
+    tools = replying(*["a\n#### 40"] * 3, "b\n#### 41", "Correct.")
+    answer = await reason(Question(SUM, depth="graph"), tools)
+    assert (answer.answer, answer.complete) == ("40", True)
+    assert "Combining" not in answer.text
