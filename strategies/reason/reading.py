@@ -85,7 +85,7 @@ def _first_statement(text: str) -> tuple[str, str]:
         answer, _, rest = text.partition("</answer>")
         return answer, rest
     text = re.sub(rf"(?im)\A\s*{_LABEL}", "", text).strip()
-    end = 0 if text.startswith("```") else len(text.partition("\n")[0])
+    end = 0 if re.match(r"```+[^`\n]*$", text, re.MULTILINE) else len(text.partition("\n")[0])
     if text[:end].endswith(":"):
         return text, ""
     wrapped = re.compile(r"(?<=[^\W\d]|,)\n[a-z][^\n]*")

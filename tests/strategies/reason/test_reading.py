@@ -101,3 +101,7 @@ def test_steps_lose_their_bullets_and_keep_their_code():
 def test_any_reply_can_be_read(pieces):
     reply = "".join(pieces)
     assert set(read(reply).answer) <= set(reply)
+
+
+def test_an_answer_in_triple_backticks_on_one_line_is_no_block():
+    assert read("no language\n#### ```a```").answer == "```a```"
