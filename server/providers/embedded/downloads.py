@@ -12,12 +12,15 @@ from thoughtls.server.providers.host import Host
 from thoughtls.strategies.errors import InputError, ModelError
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-_CHECKPOINT_SIZES = {
-    DEFAULT_MODEL: 3_425_000_000,
-    "HuggingFaceTB/SmolLM2-360M-Instruct": 726_000_000,
-    "HuggingFaceTB/SmolLM2-135M-Instruct": 271_000_000,
+_DESCRIPTIONS = ("config.json", "tokenizer_config.json", "tokenizer.json")
+_ONE_SHARD = ("model.safetensors",)
+_TWO_SHARDS = ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors")
+_CHECKPOINTS = {
+    DEFAULT_MODEL: (_ONE_SHARD, 3_425_000_000),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": (_ONE_SHARD, 726_000_000),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": (_ONE_SHARD, 271_000_000),
+    "ibm-granite/granite-3.3-2b-instruct": (_TWO_SHARDS, 5_071_000_000),
 }
-_CHECKPOINT_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")
 _ON_THE_HUB = re.compile(r"(\w[\w.-]*/\w[\w.-]*)[/:]((?:\w[\w.-]*/)*\w[\w.+-]*\.gguf)")
 
 
@@ -71,8 +74,9 @@ class Download:
 
 
 def locate(model: str) -> Download | Path:
-    if model in _CHECKPOINT_SIZES:
-        return Download(model, _CHECKPOINT_FILES, _CHECKPOINT_SIZES[model], "model-q4_0.gguf")
+    if model in _CHECKPOINTS:
+        shards, size = _CHECKPOINTS[model]
+        return Download(model, (*_DESCRIPTIONS, *shards), size, "model-q4_0.gguf")
     if (path := Path(model).expanduser()).is_file():
         return path.absolute()
     if on_the_hub := _ON_THE_HUB.fullmatch(model):
