@@ -1,6 +1,8 @@
 """Rewrites the tables and the plot of docs/benchmarks/reason.md from recorded answers.
 
 python -m tests.benchmarks.reason_report RESULTS_FOLDER
+
+Answers in its subfolder `granite` make the table for that model.
 """
 
 import json
@@ -11,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 SETS = {"gsm8k": "GSM8K", "cruxeval": "CRUXEval"}
-REPORTED = ("full", "auto", "vote", "answer-only", "plain-draft")
+REPORTED = ("full", "auto", "vote", "refine", "answer-only", "plain-draft")
 
 PAGE = Path(__file__).parents[2] / "docs/benchmarks/reason.md"
 
@@ -45,6 +47,10 @@ def paired(statistic, ours, theirs, form):
     return f"{statistic(ours.mean(), theirs.mean()):{form}} ({low:{form}} to {high:{form}})"
 
 
+def points_over(ours, theirs):
+    return 100 * (ours - theirs)
+
+
 def table(results, names):
     def rows_of(setting):
         return {
@@ -65,7 +71,7 @@ def table(results, names):
             if setting != "full"
             else ""
             for key, statistic, form in (
-                ("right", lambda ours, theirs: 100 * (ours - theirs), "+.0f"),
+                ("right", points_over, "+.0f"),
                 ("tokens", np.divide, ".0%"),
             )
         ]
@@ -93,15 +99,40 @@ def plot(results, target):
     figure.savefig(target, metadata={"Date": None, "Creator": None})
 
 
-def main(results):
-    tables = "\n\n".join(
-        f"**{' and '.join(SETS[name] for name in names)}**\n\n" + "\n".join(table(results, names))
+def tables(results):
+    return "".join(
+        f"\n\n**{' and '.join(SETS[name] for name in names)}**\n\n"
+        + "\n".join(table(results, names))
         for names in (*([name] for name in SETS), list(SETS))
     )
-    before, _, after = PAGE.read_text("utf-8").split(_MARK)
-    PAGE.write_text(f"{before}{_MARK}\n\n{tables}\n\n{_MARK}{after}", "utf-8")
+
+
+def warnings(results):
+    yield "\n\n| GSM8K answers of `auto` | Items | Right |\n|---|---|---|"
+    rows = recorded(results, "gsm8k", "auto").values()
+    for title, is_warned in ("With no warning", False), ("With a warning", True):
+        right = [row["right"] for row in rows if ("Check this answer" in row["text"]) == is_warned]
+        yield f"\n| {title} | {len(right)} | {share(sum(right), len(right))} |"
+
+
+def granite(results):
+    yield "\n\n| `auto` on Granite | Items | Right | Written tokens | Points over the default |"
+    yield "\n|---|---|---|---|---|"
+    for name, title in SETS.items():
+        rows, default = (recorded(each, name, "auto") for each in (results / "granite", results))
+        ours, theirs = ([each[item]["right"] for item in rows] for each in (rows, default))
+        tokens = np.mean([row["tokens"] for row in rows.values()])
+        gain = paired(points_over, ours, theirs, "+.0f")
+        yield f"\n| {title} | {len(rows)} | {share(sum(ours), len(ours))} | {tokens:.0f} | {gain} |"
+
+
+def main(results):
+    generated = (tables(results), "".join(warnings(results)), "".join(granite(results)))
+    parts = PAGE.read_text("utf-8").split(_MARK)
+    parts[1::2] = [f"{text}\n\n" for text in generated]
+    PAGE.write_text(_MARK.join(parts), "utf-8")
     plot(results, PAGE.with_suffix(".svg"))
-    print(tables)
+    print(*generated)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import anyio
+import numpy as np
 
 from tests.benchmarks.harness import QuietHost, real_tools
-from tests.benchmarks.reason_report import SETS
+from tests.benchmarks.reason_report import SETS, paired
 from tests.benchmarks.reason_sets import load
 from thoughtls.strategies.model import Message, Request
 from thoughtls.strategies.reason import Code, Question, reason
@@ -68,7 +69,8 @@ async def time_answers(tools, data, name, numbers):
             await seconds_to_answer(items[number].asked(style=style), tools) for number in numbers
         ]
     auto, full = map(statistics.mean, seconds.values())
-    print(f"{SETS[name]}: auto {auto:.2f} s, full {full:.2f} s, {full / auto:.2f}x", flush=True)
+    ratio = paired(np.divide, seconds["full"], seconds["auto"], ".2f")
+    print(f"{SETS[name]}: auto {auto:.2f} s, full {full:.2f} s, faster by {ratio}", flush=True)
 
 
 async def time_first_text(tools):
