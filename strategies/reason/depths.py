@@ -115,12 +115,13 @@ def _graph(sketcher: Sketcher) -> Plan[Verdict]:
 
 def _is_valid(sketch: Sketch) -> bool:
     """Its arithmetic holds and raises no doubt, it has an answer, and any code in it parses."""
-    code_parses = all(
+    if not sketch.sound or sketch.doubts:
+        return False
+    return all(
         parses(code, grammar)
         for language, code in code_blocks(sketch.text)
         if (grammar := grammar_for(language))
     )
-    return sketch.sound and not sketch.doubts and code_parses
 
 
 def _sketches(sketcher: Sketcher, more: Callable[[list[Sketch]], int]) -> Plan[Sketch]:

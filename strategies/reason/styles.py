@@ -98,8 +98,9 @@ def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:
     return Manner(style, prompt, _conversation(prompt, tools), reply_tokens, is_guided)
 
 
-def example_in(language: str, manner: Manner, tools: Tools) -> tuple[Message, ...]:
+def example_in_its_language(manner: Manner, tools: Tools) -> tuple[Message, ...]:
     """A small model falls back into the language of its examples, whatever it is told."""
+    language = manner.language
     needed = manner.is_guided and manner.marker != "####" and language in _EXAMPLE_LANGUAGES
     return _conversation(f"example-{language.lower()}", tools) if needed else ()
 
