@@ -77,7 +77,9 @@ class Model(Protocol):
         """Queues beyond the server's slots, retries passing faults, else raises `ModelError`."""
 
 
-class Embedder(Protocol):
+class Encoders(Protocol):
+    """The small local models that read text and write none, whatever the provider."""
+
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         """One unit-length row for each text, or `ModelError`."""
 

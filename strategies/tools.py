@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Protocol
 
-from thoughtls.strategies.model import Embedder, Model
+from thoughtls.strategies.model import Encoders, Model
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Progress(Protocol):
 @dataclass(frozen=True)
 class Tools:
     model: Model
-    embedder: Embedder
+    encoders: Encoders
     progress: Progress
     style_notes: str = ""
     prompt_overrides: Mapping[str, str] = field(default_factory=dict)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """A run's `Model`, `Embedder` and `Progress`, since preparing the two interrupts the third."""
+    """A run's `Model`, `Encoders` and `Progress`, since preparing the two interrupts the third."""
 
     def __init__(self, pool: Pool, settings: Settings, host: Host, abilities: Abilities) -> None:
         self.abilities = abilities

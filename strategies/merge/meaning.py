@@ -7,7 +7,7 @@ import numpy as np
 
 from thoughtls.strategies.merge.document import Clause
 from thoughtls.strategies.merge.neighbours import Vectors
-from thoughtls.strategies.model import Embedder
+from thoughtls.strategies.model import Encoders
 
 _MARKUP = re.compile(r"\]\([^()]*\)|<[^<>]{1,200}>|[*_`\[\]]|\be\.g\.,?")
 _BATCH = 256
@@ -20,7 +20,7 @@ def plain(text: str) -> str:
 class Meanings:
     """A text that was never embedded is close to nothing, so without an embedder less is folded."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Encoders) -> None:
         self._embedder = embedder
         self._vectors: dict[str, Vectors] = {}
         self._nothing: Vectors = np.zeros(1, np.float32)

@@ -39,7 +39,7 @@ async def merge(sources: Sequence[Source], tools: Tools, prefer: str | None = No
     extracted = [trace.add(each, f"extract {each.name}") for each in documents]
 
     status("Grouping by meaning", 0.1)
-    meanings = Meanings(tools.embedder)
+    meanings = Meanings(tools.encoders)
     try:
         await meanings.learn(await _compute(texts_to_embed, documents))
     except ModelError as error:

@@ -111,7 +111,7 @@ async def main(options):
     sets = {name: load_set(options.data / name) for name in names}
     results = {name: {} for name in names}
     async with real_tools() as tools:
-        await tools.embedder.embed(["Loads the embedder."])
+        await tools.encoders.embed(["Loads the embedder."])
         for name in [] if options.baselines_only else names:
             results[name]["thought-ls"] = await clause_by_clause(*sets[name], tools)
         for name in [] if options.no_baselines else names:

@@ -44,8 +44,8 @@ async def measure(words):
     tools = scripted_tools(lambda _: "No", context_tokens=8192)
     async with real_tools(load=False) as real:
         if "--real-embedder" in sys.argv:
-            tools = replace(tools, embedder=real.embedder)
-            await tools.embedder.embed(["Loads the embedder."])
+            tools = replace(tools, encoders=real.encoders)
+            await tools.encoders.embed(["Loads the embedder."])
         started = time.perf_counter()
         merged = await merge(sources, tools)
         seconds = time.perf_counter() - started

@@ -34,7 +34,7 @@ class KindredEmbedder:
 
 def with_kindred_words(script):
     tools = scripted_tools(script)
-    return replace(tools, embedder=KindredEmbedder(tools.embedder))
+    return replace(tools, encoders=KindredEmbedder(tools.encoders))
 
 
 def drafting(*drafts):
@@ -131,7 +131,7 @@ def test_a_failing_embedder_leaves_a_whole_merge():
         async def embed(self, texts):
             raise ModelError("No embedder.")
 
-    tools = replace(scripted_tools(sceptic), embedder=Broken())
+    tools = replace(scripted_tools(sceptic), encoders=Broken())
     result = merged("## A\nOne.\n## B\nTwo.", "## B\nTwo.\n## C\nThree.", "Four.", tools=tools)
     assert result.problems == ["No embedder."]
     assert [result.text.count(word) for word in ("One", "Two", "Three", "Four")] == [1] * 4
