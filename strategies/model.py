@@ -83,6 +83,12 @@ class Encoders(Protocol):
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         """One unit-length row for each text, or `ModelError`."""
 
+    async def entail(self, pairs: Sequence[tuple[str, str]]) -> "NDArray[np.float32]":
+        """For each premise and hypothesis, the probabilities of contradiction, entailment, neutral.
+
+        The model was trained on English. A pair too long for it is (0, 0, 1), never cut.
+        """
+
 
 def estimate_tokens(text: str) -> int:
     """On the high side for prose and code. The server's own count has the last word."""

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.benchmarks.harness import QuietHost
-from thoughtls.server.providers.embedded.embedder import MINILM
+from thoughtls.server.providers.embedded.encoders import EMBEDDER, ENTAILER
 from thoughtls.server.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -25,8 +25,9 @@ def cache():
 
 @pytest.fixture(scope="session")
 def embedder(cache):
-    """Downloads the embedding model, so that a merge does not stop to ask."""
-    anyio.run(MINILM.ensure, cache, QuietHost())
+    """Downloads both encoders, so that a merge does not stop to ask."""
+    for encoder in (EMBEDDER, ENTAILER):
+        anyio.run(encoder.download.ensure, cache, QuietHost())
 
 
 @pytest.fixture(autouse=True)

@@ -35,7 +35,7 @@ class ScriptedModel:
         return reply
 
 
-class WordEmbedder:
+class WordEncoders:
     """Texts are as close as the words that they share."""
 
     async def embed(self, texts):
@@ -44,6 +44,14 @@ class WordEmbedder:
             for word in re.findall(r"\w+", text.lower()):
                 row[zlib.crc32(word.encode()) % 384] += 1
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+    async def entail(self, pairs):
+        """Entailed when every word of the hypothesis is in the premise, else neutral."""
+        rows = np.zeros((len(pairs), 3), np.float32)
+        for row, pair in zip(rows, pairs, strict=True):
+            premise, hypothesis = (set(re.findall(r"\w+", text.lower())) for text in pair)
+            row[1 if hypothesis <= premise else 2] = 1
+        return rows
 
 
 class RecordedProgress:
@@ -59,4 +67,4 @@ class RecordedProgress:
 
 
 def scripted_tools(script, **abilities):
-    return Tools(ScriptedModel(script, **abilities), WordEmbedder(), RecordedProgress())
+    return Tools(ScriptedModel(script, **abilities), WordEncoders(), RecordedProgress())

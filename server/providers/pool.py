@@ -13,7 +13,7 @@ from thoughtls.strategies.model import Abilities, OnText, Reply, Request
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from thoughtls.server.providers.embedded.embedder import MiniLM
+    from thoughtls.server.providers.embedded.encoders import EncoderProcess
 
 
 class Provider(Protocol):
@@ -34,7 +34,7 @@ class Provider(Protocol):
 class Pool:
     def __init__(self) -> None:
         self._providers: dict[tuple[Endpoint, Path], Provider] = {}
-        self._embedders: dict[Path, MiniLM] = {}
+        self._encoders: dict[Path, EncoderProcess] = {}
 
     def provider(self, settings: Settings) -> Provider:
         key = (settings.endpoint, settings.cache_dir)
@@ -42,16 +42,16 @@ class Pool:
             self._providers[key] = self._create(settings)
         return self._providers[key]
 
-    def embedder(self, settings: Settings) -> "MiniLM":
-        from thoughtls.server.providers.embedded.embedder import MiniLM
+    def encoders(self, settings: Settings) -> "EncoderProcess":
+        from thoughtls.server.providers.embedded.encoders import EncoderProcess
 
-        return self._embedders.setdefault(settings.cache_dir, MiniLM(settings.cache_dir))
+        return self._encoders.setdefault(settings.cache_dir, EncoderProcess(settings.cache_dir))
 
     async def close(self) -> None:
         while self._providers:
             await self._providers.popitem()[1].close()
-        while self._embedders:
-            await self._embedders.popitem()[1].close()
+        while self._encoders:
+            await self._encoders.popitem()[1].close()
 
     def _create(self, settings: Settings) -> Provider:
         match settings.provider:

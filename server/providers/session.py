@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from thoughtls.server.providers.embedded.encoders import Encoder
+
 
 class Session:
     """A run's `Model`, `Encoders` and `Progress`, since preparing the two interrupts the third."""
@@ -45,25 +47,36 @@ class Session:
         self._host.preview(render)
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
-        await self._once(self._provider.prepare)
+        await self._once(self._provider, self._provider.prepare)
         return await self._provider.chat(request, on_text)
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        embedder = self._pool.embedder(self._settings)
-        await self._once(embedder.prepare)
-        return await embedder.embed(texts)
+        from thoughtls.server.providers.embedded.encoders import EMBEDDER
 
-    async def _once(self, prepare: Callable[[Host], Awaitable[None]]) -> None:
+        return await self._encode(EMBEDDER, texts)
+
+    async def entail(self, pairs: Sequence[tuple[str, str]]) -> "NDArray[np.float32]":
+        from thoughtls.server.providers.embedded.encoders import ENTAILER
+
+        return await self._encode(ENTAILER, pairs)
+
+    async def _encode(self, encoder: "Encoder", inputs: Sequence[object]) -> "NDArray[np.float32]":
+        if inputs:
+            cache = self._settings.cache_dir
+            await self._once(encoder, lambda host: encoder.download.ensure(cache, host))
+        return await self._pool.encoders(self._settings).encode(encoder, inputs)
+
+    async def _once(self, model: object, prepare: Callable[[Host], Awaitable[object]]) -> None:
         """A failure is remembered too, so that a user who declined is not asked again."""
         async with self._preparing:
-            if prepare not in self._prepared:
+            if model not in self._prepared:
                 started = time.perf_counter()
                 try:
                     await prepare(self._host)
-                    self._prepared[prepare] = None
+                    self._prepared[model] = None
                 except ThoughtError as error:
-                    self._prepared[prepare] = error
+                    self._prepared[model] = error
                 self._host.status(*self._status)
                 self.loading_seconds += time.perf_counter() - started
-        if failure := self._prepared[prepare]:
+        if failure := self._prepared[model]:
             raise failure

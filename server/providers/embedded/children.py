@@ -11,6 +11,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
+_LONGEST_LINE = 2**28
+
 
 class Child:
     """The parent's end."""
@@ -34,6 +36,7 @@ class Child:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=log,
+            limit=_LONGEST_LINE,
             env={**defaults, **os.environ},
         )
         child = cls(process)
