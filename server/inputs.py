@@ -1,5 +1,6 @@
 """A user's file or buffer, checked and in the one form that strategies read."""
 
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,11 @@ class Input:
 def normalised(text: str) -> str:
     text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def line_end_of(raw: str) -> str:
+    found = re.search(r"\r\n|\r|\n", raw)
+    return found[0] if found else "\n"
 
 
 def read_file(name: str) -> Input:

@@ -11,6 +11,6 @@ def main() -> None:
         from thoughtls.server.lsp.stdio import serve
 
         serve()
-    from thoughtls.server.cli.arguments import app
+    from thoughtls.server.cli.arguments import create_app
 
-    app(prog_name="thought-ls")
+    create_app()(prog_name="thought-ls")

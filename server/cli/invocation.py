@@ -1,25 +1,24 @@
-"""One run from the command line: reads the files, runs the command, and writes the result."""
+"""One run from the command line: runs the command, and writes the result."""
 
 import json
 import logging
 import os
 import re
-import shutil
 import sys
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, NoReturn, TypeVarTuple
 
 import anyio
 
-from thoughtls.server import commands
+from thoughtls.server.cli.reading import Asked, read_flags
 from thoughtls.server.cli.terminal import Terminal
-from thoughtls.server.inputs import Input, read_file
+from thoughtls.server.commands import Caller, saving
+from thoughtls.server.commands.table import Row
+from thoughtls.server.inputs import Input
 from thoughtls.server.providers.pool import Pool
-from thoughtls.server.settings import Layer, validated
+from thoughtls.server.settings import Layer
 from thoughtls.strategies.errors import InputError, ThoughtError, describe
-from thoughtls.strategies.tools import Outcome
 
 Arguments = TypeVarTuple("Arguments")
 
@@ -38,7 +37,7 @@ class Invocation:
         self._terminal = Terminal()
         self._output = output
         self._as_json = as_json
-        self.caller = commands.Caller(Pool(), self._terminal, flags, Path.cwd())
+        self.caller = Caller(Pool(), self._terminal, flags, Path.cwd())
         if verbose:
             logging.basicConfig(format="%(message)s")
             logging.getLogger("thoughtls").setLevel(logging.INFO)
@@ -66,116 +65,53 @@ class Invocation:
             status = 2 if isinstance(error, InputError) else 1
         sys.exit(status)
 
-    async def expand(
-        self, topic: str | None, file: str | None, sources: list[str], flags: dict[str, Any]
-    ) -> int:
-        if topic == "-" and not file:
-            topic, file = None, "-"
-        options = validated(commands.ExpandOptions, flags | {"prompt": _typed(topic)}, "the flags")
-        _read_once([topic, file, *sources])
-        document = read_file(file) if file else Input("draft.md", Path.cwd() / "draft.md", "")
-        material = [read_file(name) for name in sources]
-        _check_target(self._output, material)
-        whole = (0, len(document.text))
-        return self._deliver(await commands.expand(self.caller, options, document, whole, material))
-
-    async def reason(
-        self, question: str, file: str | None, lines: str | None, flags: dict[str, Any]
-    ) -> int:
-        _read_once([question, file])
-        options = validated(
-            commands.ReasonOptions, flags | {"question": _typed(question)}, "the flags"
-        )
-        code = read_file(file) if file else None
-        _check_target(self._output, [code] if code else [])
-        selection = _offsets(lines, code) if lines else (0, None)
-        return self._deliver(await commands.reason(self.caller, options, code, selection))
-
-    async def merge(self, names: list[str], prefer: str | None, report: Path | None) -> int:
-        _read_once(names)
-        files = [read_file(name) for name in names]
-        _check_target(self._output, files)
-        _check_target(report, files)
-        if report and self._output and report.resolve() == self._output.resolve():
-            raise InputError("--report and -o name the same file. Give each its own.")
-        preferred = None
-        if prefer:
-            same = (file for file in files if file.path.resolve() == Path(prefer).resolve())
-            preferred = next(same, replace(files[0], name=prefer))
-        result = await commands.merge(self.caller, files, preferred)
-        status = self._deliver(result)
-        if report:
-            _write(report, result.outcome.report(result.usage))
-        return status
-
-    def _deliver(self, result: commands.Result[Outcome]) -> int:
+    async def command(self, row: Row, flags: dict[str, Any]) -> int:
+        asked = read_flags(row, flags)
+        edited = self._checked_targets(asked)
+        result = await asked.command.run(self.caller)
         self._terminal.close()
         text = result.outcome.text
         if self._as_json:
             text = json.dumps(result.to_json(), ensure_ascii=False, indent=2) + "\n"
-        elif sys.stdout.isatty() and not self._output:
-            text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
         try:
-            _write(self._output, text)
-        except ThoughtError:
+            if edited:
+                saving.save_in_place(edited, result.placements)
+            else:
+                _write(self._output, text)
+        except ThoughtError as error:
             _write(None, text)
-            raise
+            raise ThoughtError(f"{error} The whole result is on standard output.") from None
         self._terminal.say(result.summary())
+        if result.report is not None:
+            _write(asked.report, result.report)
         return 0 if result.outcome.complete else 1
 
-
-def _typed(argument: str | None) -> str | None:
-    return read_file("-").text if argument == "-" else argument
-
-
-def _read_once(names: Sequence[str | None]) -> None:
-    if names.count("-") > 1:
-        raise InputError("Standard input can be read only once. Use - for one argument.")
-
-
-def _offsets(lines: str, file: Input | None) -> tuple[int, int]:
-    if not file:
-        raise InputError("--lines needs --file.")
-    text = file.text.removesuffix("\n").split("\n")
-    given = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", lines)
-    first, last = (int(given[1]), int(given[2] or given[1])) if given else (0, 0)
-    if not 1 <= first <= min(last, len(text)):
-        raise InputError(f"--lines must be A-B, within the {len(text)} lines of {file.name}.")
-    return sum(len(line) + 1 for line in text[: first - 1]), len("\n".join(text[:last]))
+    def _checked_targets(self, asked: Asked) -> Input | None:
+        """Gives the edited file, if the result is to go back into it."""
+        output, report, edited = _as_file(self._output), _as_file(asked.report), asked.edited
+        if report:
+            saving.check_target(report, [*asked.sources, *filter(None, [edited])])
+        if not output:
+            return None
+        saving.check_target(output, asked.sources)
+        if report and report.resolve() == output.resolve():
+            raise InputError("--report and -o name the same file. Give each its own.")
+        if not (edited and saving.is_saved_at(edited, output)):
+            return None
+        if self._as_json:
+            raise InputError(f"--json would replace {output} by JSON. Give -o another file.")
+        return edited
 
 
-def _check_target(target: Path | None, sources: Sequence[Input]) -> None:
-    """Before the run, so that no work is wasted."""
-    if target is None or target.name == "-":
-        return
-    if target.is_dir() or not target.absolute().parent.is_dir():
-        raise InputError(f"Cannot write {target}. Name a file in a folder that exists.")
-    if target.exists() and any(s.path.exists() and s.path.samefile(target) for s in sources):
-        raise InputError(f"{target} is a source, and sources are never changed. Name another file.")
+def _as_file(target: Path | None) -> Path | None:
+    return None if target is None or target.name == "-" else target
 
 
 def _write(target: Path | None, text: str) -> None:
-    data = text.encode(errors="replace")
-    if target is None or target.name == "-":
-        sys.stdout.buffer.write(data)
-        sys.stdout.flush()
+    if file := _as_file(target):
+        saving.save(file, text)
         return
-    try:
-        if target.is_file():
-            _replace(target.resolve(), data)
-        else:
-            target.write_bytes(data)
-    except OSError as error:
-        raise ThoughtError(f"Cannot write {target}: {error.strerror}. Name another file.") from None
-
-
-def _replace(file: Path, data: bytes) -> None:
-    """It may be the user's outline, which a full disk must not empty."""
-    partial = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        partial.touch(mode=0o600, exist_ok=False)
-        partial.write_bytes(data)
-        shutil.copymode(file, partial)
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    if sys.stdout.isatty():
+        text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+    sys.stdout.flush()

@@ -7,13 +7,12 @@ from typing import Any
 
 from lsprotocol import types
 
+from thoughtls.server.commands import table
 from thoughtls.server.lsp import merged
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor
 
-EXPAND = "thought.outlineExpand"
-REASON = "thought.conciseReason"
-MERGE = "thought.mergeDocuments"
+EXPAND, REASON, MERGE = table.EXPAND.editor_name, table.REASON.editor_name, table.MERGE.editor_name
 CANCEL = "thought.cancel"
 
 _PROSE = {"", "markdown", "gfm", "mdx", "plaintext", "text", "rst", "org", "asciidoc", "gitcommit"}

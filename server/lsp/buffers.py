@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from thoughtls.server.inputs import Input, normalised
+from thoughtls.server.inputs import Input, line_end_of, normalised
 from thoughtls.strategies.merge.marks import MarkedConflict, find_conflicts
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -92,8 +92,7 @@ class Buffer:
 
     def edit(self, changes: list[tuple[types.Range, str]]) -> types.WorkspaceEdit:
         """For this version only, with this buffer's line ends."""
-        found = re.search(r"\r\n|\r|\n", self.raw)
-        line_end = found[0] if found else "\n"
+        line_end = line_end_of(self.raw)
         edits = [types.TextEdit(span, text.replace("\n", line_end)) for span, text in changes]
         return workspace_edit(self.uri, self.version, edits)
 

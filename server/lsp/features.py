@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from thoughtls.server import VERSION
+from thoughtls.server.commands.table import TABLE
 from thoughtls.server.lsp import actions, merged
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor, unlinked
@@ -21,9 +22,7 @@ if TYPE_CHECKING:
     from thoughtls.server.lsp.dispatch import Dispatcher
 
 COMMANDS = (
-    actions.EXPAND,
-    actions.REASON,
-    actions.MERGE,
+    *(row.editor_name for row in TABLE),
     actions.CANCEL,
     "thought.lastResult",
     "thought.models",

@@ -4,16 +4,15 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from thoughtls.server.commands.saving import rebased
 from thoughtls.server.lsp.buffers import Buffer, workspace_edit
 from thoughtls.server.lsp.editor import Editor
-from thoughtls.server.lsp.following import follow
 from thoughtls.strategies.errors import ThoughtError
 from thoughtls.strategies.expand.placement import Placement, edits_for
 
@@ -39,19 +38,6 @@ async def land(editor: Editor, then: Buffer, placements: Sequence[Placement], la
         if not await _changes(editor, now):
             break
     return False
-
-
-def rebased(
-    old: Sequence[str], new: Sequence[str], placements: Sequence[Placement]
-) -> list[Placement]:
-    """Leaves out those whose line is gone, and any that would replace what the user has touched."""
-    moved = []
-    lines = follow(old, new, [placement.after for placement in placements])
-    for placement, line in zip(placements, lines, strict=True):
-        replaced = old[placement.after + 1 :][: placement.replaces] if placement.replaces else []
-        if line is not None and new[line + 1 : line + 1 + placement.replaces] == replaced:
-            moved.append(replace(placement, after=line))
-    return moved
 
 
 async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bool = True) -> str:

@@ -29,8 +29,40 @@ def test_an_outline_can_be_filled_in_place(cli, tmp_path):
     file = tmp_path / "my plan.md"
     file.write_bytes(("\ufeff" + OUTLINE).replace("\n", "\r\n").encode())
     assert cli("expand", "--file", file.name, "-o", file.name).stdout == ""
-    assert file.read_text() == FILLED
+    assert file.read_bytes().decode() == ("\ufeff" + FILLED).replace("\n", "\r\n")
     assert [each.name for each in tmp_path.iterdir()] == [file.name]
+
+
+def fill_while(cli, mock, file, meanwhile):
+    def script(call):
+        if section_title(call) == "Scope":
+            meanwhile()
+        return helpful(call)
+
+    file.write_text(OUTLINE)
+    mock.script = script
+    return cli("expand", "--file", file.name, "-o", f"./{file.name}")
+
+
+def test_what_is_saved_during_the_run_is_kept(cli, mock, tmp_path):
+    file = tmp_path / "plan.md"
+    edited = "Saved meanwhile.\n\n{}\n## Added\n\nMine.\n"
+    done = fill_while(cli, mock, file, lambda: file.write_text(edited.format(OUTLINE)))
+    assert (done.returncode, file.read_text()) == (0, edited.format(FILLED))
+
+
+def test_a_section_whose_heading_was_deleted_is_printed(cli, mock, tmp_path):
+    file = tmp_path / "plan.md"
+    done = fill_while(cli, mock, file, lambda: file.write_text("# Plan\n\n## Budget\n"))
+    assert file.read_text() == "# Plan\n\n## Budget\n\nAbout Budget.\n"
+    assert (done.returncode, done.stdout) == (1, FILLED)
+    assert "plan.md was changed during the run" in done.stderr
+
+
+def test_an_outline_that_was_moved_away_is_not_made_again(cli, mock, tmp_path):
+    file = tmp_path / "plan.md"
+    done = fill_while(cli, mock, file, file.unlink)
+    assert (done.returncode, done.stdout, file.exists()) == (1, FILLED, False)
 
 
 def test_incomplete_is_status_1_with_the_text(cli, mock):
@@ -101,6 +133,8 @@ def test_input_is_refused_rather_than_cut(cli, mock, tmp_path):
             ["expand", "x", "--provider", "embedded", "--model", "gone.gguf"],
             "no model file gone.gguf",
         ),
+        (["expand", "--file", "a.md", "-o", "a.md", "--json"], "replace a.md by JSON"),
+        (["expand", "x", "--points", "1"], "points should be greater"),
         (["reason", " "], "question"),
         (["reason", "Why?", "--lines", "1-2"], "--lines needs --file"),
         (["reason", "Why?", "--file", "a.md", "--lines", "7-9"], "1 lines of a.md"),

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lsprotocol import types
 
+from thoughtls.server.commands.saving import rebased
+from thoughtls.server.following import follow
 from thoughtls.server.lsp.buffers import Buffer
-from thoughtls.server.lsp.following import follow
-from thoughtls.server.lsp.landing import rebased
 from thoughtls.strategies.expand.placement import Placement, edits_for, placed
 
 awkward = st.text("ab 😀μ漢\n\r\f\x85\u2028\t")

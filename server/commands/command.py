@@ -1,0 +1,68 @@
+"""What every command is, who runs it, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+if TYPE_CHECKING:
+    from thoughtls.server.inputs import Input
+    from thoughtls.server.providers.host import Host
+    from thoughtls.server.providers.pool import Pool
+    from thoughtls.server.settings import Layer
+    from thoughtls.strategies.budget import Usage
+    from thoughtls.strategies.expand.placement import Placement
+    from thoughtls.strategies.tools import Outcome
+
+Made = TypeVar("Made", bound="Outcome", covariant=True)
+
+
+class Command(ABC):
+    """A frozen dataclass whose fields are its options, declared as options.py says."""
+
+    def filled_in(self) -> Self:
+        """With what its options imply. An error here refuses the command before a run starts."""
+        return self
+
+    @abstractmethod
+    async def run(self, caller: "Caller") -> "Result[Outcome]": ...
+
+
+@dataclass(frozen=True)
+class Caller:
+    pool: "Pool"
+    host: "Host"
+    layer: "Layer"
+    folder: Path
+    """Whose project settings apply when the command has no file."""
+
+
+@dataclass(frozen=True)
+class Result(Generic[Made]):
+    outcome: Made
+    usage: "Usage"
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """The command's own JSON fields."""
+    remarks: Sequence[str] = ()
+    """The command's own sentences in the closing line."""
+    placements: "Sequence[Placement]" = ()
+    """The result as changes to the edited file, if the command has one."""
+    report: str | None = None
+    sources: "Mapping[str, Input]" = field(default_factory=dict)
+    """The inputs, by the names that the result gives them."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "text": self.outcome.text,
+            "complete": self.outcome.complete,
+            "problems": list(self.outcome.problems),
+            "usage": asdict(self.usage),
+            **self.details,
+        }
+
+    def summary(self) -> str:
+        """The closing line."""
+        if self.outcome.complete:
+            return " ".join([*self.remarks, str(self.usage)])
+        return " ".join(["Incomplete.", *self.outcome.problems, *self.remarks, f"({self.usage})"])

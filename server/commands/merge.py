@@ -1,0 +1,80 @@
+"""merge-documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from thoughtls.server.commands.command import Caller, Command, Result
+from thoughtls.server.commands.options import Option, Report
+from thoughtls.server.commands.table import MERGE
+from thoughtls.server.inputs import Input
+from thoughtls.strategies.errors import InputError
+
+if TYPE_CHECKING:
+    from thoughtls.strategies.merge import Merged
+    from thoughtls.strategies.tools import Source, Tools
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merge(Command):
+    files: Annotated[
+        Sequence[Input], Option("The documents.", "files", "uris", metavar="FILE FILE...")
+    ]
+    prefer: Annotated[Input | None, Option("It wins each conflict.", among_inputs=True)] = None
+    report: Annotated[Report | None, Option("Write the ledger here.")] = None
+    skip_private: Annotated[bool, Option(only_in="editor")] = False
+
+    async def run(self, caller: Caller) -> "Result[Merged]":
+        import anyio
+
+        from thoughtls.server.commands.running import run_strategy, without_private
+        from thoughtls.strategies import merge as merging
+
+        files, left_out = (
+            without_private(caller, MERGE, self.files) if self.skip_private else (self.files, [])
+        )
+        if self.prefer and self.prefer not in files:
+            raise InputError(
+                f"{self.prefer.name} is preferred, but is not one of the documents to merge."
+            )
+        names = _source_names(files)
+        prefer = names[files.index(self.prefer)] if self.prefer else None
+
+        async def merged(sources: "list[Source]", tools: "Tools") -> "Merged":
+            # Its libraries take long enough to import that an editor would notice.
+            merge = await anyio.to_thread.run_sync(lambda: merging.merge)
+            named = [replace(each, name=name) for each, name in zip(sources, names, strict=True)]
+            return await merge(named, tools, prefer)
+
+        result = await run_strategy(caller, MERGE, files, merged)
+        return replace(
+            result,
+            details=_details(result.outcome),
+            remarks=left_out,
+            report=result.outcome.report(result.usage) if self.report else None,
+            sources=dict(zip(names, files, strict=True)),
+        )
+
+
+def _details(merged: "Merged") -> dict[str, Any]:
+    return {
+        "conflicts": [
+            {"versions": [{"source": v.source, "text": v.text} for v in conflict.versions]}
+            for conflict in merged.conflicts
+        ],
+        "clauses": [
+            {key: getattr(clause, key) for key in ("source", "line", "text", "fate", "into")}
+            for clause in merged.clauses
+        ],
+    }
+
+
+def _source_names(files: Sequence[Input]) -> list[str]:
+    """File names, with only as many folders as tell them apart: they end up in the document."""
+    for depth in range(1, 5):
+        names = ["/".join(Path(file.name).parts[-depth:]) for file in files]
+        if len(set(names)) == len({file.path for file in files}):
+            break
+    earlier = [names[:index].count(name) for index, name in enumerate(names)]
+    return [f"{name} ({n + 1})" if n else name for name, n in zip(names, earlier, strict=True)]

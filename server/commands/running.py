@@ -1,0 +1,49 @@
+"""Gives a strategy its sources and tools. It is the only way from a command to a model."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+from thoughtls.server import project, settings
+from thoughtls.server.commands.command import Caller, Made, Result
+from thoughtls.server.commands.table import Row
+from thoughtls.server.inputs import Input
+from thoughtls.server.providers.session import Session
+from thoughtls.strategies.budget import Budget
+from thoughtls.strategies.tools import Source, Tools
+
+
+async def run_strategy(
+    caller: Caller,
+    row: Row,
+    files: Sequence[Input],
+    strategy: Callable[[list[Source], Tools], Awaitable[Made]],
+) -> Result[Made]:
+    """`files` are all those whose text the model may be shown."""
+    chosen = settings.load(row.name, caller.layer)
+    for file in files:
+        project.refuse_if_private(file.name, file.path, file.text, chosen)
+    sources = [file.source() for file in files]
+    style = project.style_for(files[0].path.parent if files else caller.folder, chosen)
+    session = await Session.open(caller.pool, chosen, caller.host)
+    budget = Budget(session, chosen.max_calls, chosen.max_tokens)
+    started = time.perf_counter()
+    outcome = await strategy(
+        sources, Tools(budget, session, session, style.style_notes, style.prompts)
+    )
+    seconds = time.perf_counter() - started - session.loading_seconds
+    return Result(outcome, replace(budget.usage, seconds=round(seconds, 3)))
+
+
+def without_private(
+    caller: Caller, row: Row, files: Sequence[Input]
+) -> tuple[list[Input], list[str]]:
+    """The files that a model may be shown, and a remark on each of the others."""
+    chosen = settings.load(row.name, caller.layer)
+    kept, remarks = [], []
+    for file in files:
+        if reason := project.why_private(file.path, file.text, chosen):
+            remarks.append(f"Left out {file.name}: {reason}.")
+        else:
+            kept.append(file)
+    return kept, remarks

@@ -1,0 +1,83 @@
+"""Puts a result into a file or an edited text without losing anything of the user's."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from thoughtls.server.inputs import Input, line_end_of, normalised
+from thoughtls.strategies.errors import InputError, ThoughtError
+
+if TYPE_CHECKING:
+    from thoughtls.strategies.expand.placement import Placement
+
+
+def check_target(target: Path, sources: Sequence[Input]) -> None:
+    """Before the run, so that no work is wasted."""
+    if target.is_dir() or not target.absolute().parent.is_dir():
+        raise InputError(f"Cannot write {target}. Name a file in a folder that exists.")
+    if any(is_saved_at(source, target) for source in sources):
+        raise InputError(f"{target} is a source, and sources are never changed. Name another file.")
+
+
+def is_saved_at(file: Input, target: Path) -> bool:
+    return target.exists() and file.path.exists() and file.path.samefile(target)
+
+
+def save(target: Path, text: str) -> None:
+    data = text.encode(errors="replace")
+    try:
+        if target.is_file():
+            _replace(target.resolve(), data)
+        else:
+            target.write_bytes(data)
+    except OSError as error:
+        raise ThoughtError(f"Cannot write {target}: {error.strerror}. Name another file.") from None
+
+
+def save_in_place(file: Input, placements: "Sequence[Placement]") -> None:
+    """Into the file as it is now, which may have been saved since it was read."""
+    from thoughtls.strategies.expand.placement import placed
+
+    try:
+        raw = file.path.read_bytes().decode()
+    except (OSError, UnicodeDecodeError):
+        raise ThoughtError(f"{file.name} can no longer be read, so it is left alone.") from None
+    lines = normalised(raw).split("\n")
+    if moved := rebased(file.text.split("\n"), lines, placements):
+        mark = "\ufeff" if raw.startswith("\ufeff") else ""
+        text = placed(lines, moved).removesuffix("\n") + "\n"
+        save(file.path, mark + text.replace("\n", line_end_of(raw)))
+    if len(moved) < len(placements):
+        raise ThoughtError(
+            f"{file.name} was changed during the run, and part of the result has no place in it."
+        )
+
+
+def rebased(
+    old: Sequence[str], new: Sequence[str], placements: "Sequence[Placement]"
+) -> "list[Placement]":
+    """Leaves out those whose line is gone, and any that would replace what the user has touched."""
+    from thoughtls.server.following import follow
+
+    moved = []
+    lines = follow(old, new, [placement.after for placement in placements])
+    for placement, line in zip(placements, lines, strict=True):
+        replaced = old[placement.after + 1 :][: placement.replaces] if placement.replaces else []
+        if line is not None and new[line + 1 : line + 1 + placement.replaces] == replaced:
+            moved.append(replace(placement, after=line))
+    return moved
+
+
+def _replace(file: Path, data: bytes) -> None:
+    """It may be the user's outline, which a full disk must not empty."""
+    partial = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        partial.touch(mode=0o600, exist_ok=False)
+        partial.write_bytes(data)
+        shutil.copymode(file, partial)
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
