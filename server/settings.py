@@ -133,7 +133,11 @@ def load_with_origins(command: str | None, *stronger: Layer) -> tuple[Settings, 
 
 def user_file() -> Path:
     named = os.environ.get(VARIABLE_PREFIX + "CONFIG")
-    return Path(named) if named else platformdirs.user_config_path("thought-ls") / "config.toml"
+    return Path(named) if named else default_user_file()
+
+
+def default_user_file() -> Path:
+    return platformdirs.user_config_path("thought-ls") / "config.toml"
 
 
 def read_toml(path: Path) -> dict[str, Any]:

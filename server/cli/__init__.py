@@ -1,5 +1,6 @@
 """The command line. It imports only what `--help` needs until a command runs."""
 
+import io
 import sys
 
 
@@ -11,6 +12,9 @@ def main() -> None:
         from thoughtls.server.lsp.stdio import serve
 
         serve()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A locale such as cp1252 cannot show every setting, or every model's greeting.
+        sys.stdout.reconfigure(errors="backslashreplace")
     from thoughtls.server.cli.arguments import create_app
 
     create_app()(prog_name="thought-ls")

@@ -42,6 +42,8 @@ class Caller:
 class Result(Generic[Made]):
     outcome: Made
     usage: "Usage"
+    masked: int = 0
+    """How many secrets the model saw only as masks."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """The command's own JSON fields."""
     remarks: Sequence[str] = ()
@@ -58,11 +60,16 @@ class Result(Generic[Made]):
             "complete": self.outcome.complete,
             "problems": list(self.outcome.problems),
             "usage": asdict(self.usage),
+            "masked": self.masked,
             **self.details,
         }
 
     def summary(self) -> str:
         """The closing line."""
+        remarks = list(self.remarks)
+        if self.masked:
+            secrets = "1 secret" if self.masked == 1 else f"{self.masked} secrets"
+            remarks.append(f"Masked {secrets} in what the model received.")
         if self.outcome.complete:
-            return " ".join([*self.remarks, str(self.usage)])
-        return " ".join(["Incomplete.", *self.outcome.problems, *self.remarks, f"({self.usage})"])
+            return " ".join([*remarks, str(self.usage)])
+        return " ".join(["Incomplete.", *self.outcome.problems, *remarks, f"({self.usage})"])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from thoughtls.server import project, settings
 from thoughtls.server.commands.command import Caller, Made, Result
 from thoughtls.server.commands.table import Row
+from thoughtls.server.gate import Gate, refuse_private_files, why_private
 from thoughtls.server.inputs import Input
 from thoughtls.server.providers.session import Session
 from thoughtls.strategies.budget import Budget
@@ -21,18 +22,18 @@ async def run_strategy(
 ) -> Result[Made]:
     """`files` are all those whose text the model may be shown."""
     chosen = settings.load(row.name, caller.layer)
-    for file in files:
-        project.refuse_if_private(file.name, file.path, file.text, chosen)
+    refuse_private_files(files, chosen)
     sources = [file.source() for file in files]
     style = project.style_for(files[0].path.parent if files else caller.folder, chosen)
     session = await Session.open(caller.pool, chosen, caller.host)
-    budget = Budget(session, chosen.max_calls, chosen.max_tokens)
+    gate = Gate(session, chosen, [source.text for source in sources])
+    budget = Budget(gate, chosen.max_calls, chosen.max_tokens)
     started = time.perf_counter()
     outcome = await strategy(
         sources, Tools(budget, session, session, style.style_notes, style.prompts)
     )
     seconds = time.perf_counter() - started - session.loading_seconds
-    return Result(outcome, replace(budget.usage, seconds=round(seconds, 3)))
+    return Result(outcome, replace(budget.usage, seconds=round(seconds, 3)), masked=gate.masked)
 
 
 def without_private(
@@ -42,7 +43,7 @@ def without_private(
     chosen = settings.load(row.name, caller.layer)
     kept, remarks = [], []
     for file in files:
-        if reason := project.why_private(file.path, file.text, chosen):
+        if reason := why_private(file.path, file.text, chosen):
             remarks.append(f"Left out {file.name}: {reason}.")
         else:
             kept.append(file)

@@ -191,6 +191,14 @@ def test_a_project_sets_style_notes_and_prompts(cli, mock, tmp_path):
     assert "costs $words" in mock.calls[0].prompt
 
 
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_doctor_survives_a_narrow_locale(cli, mock, monkeypatch, encoding):
+    monkeypatch.setenv("PYTHONIOENCODING", encoding)
+    mock.script = lambda call: "Hello 😀"
+    done = cli("doctor", style_notes="简洁")
+    assert (done.returncode, "Hello" in done.stdout) == (0, True)
+
+
 def test_doctor_shows_origins_finds_servers_and_calls(cli, mock, tmp_path):
     """Report 23."""
     (tmp_path / "user-config.toml").write_text("timeout = 77\n[merge]\nconcurrency = 2")

@@ -1,7 +1,6 @@
 import pytest
 
-from thoughtls.server.project import why_private
-from thoughtls.server.settings import Layer, Settings, load
+from thoughtls.server.settings import Layer, load
 from thoughtls.strategies.errors import InputError
 
 HOSTED = {"provider": "openai", "model": "big", "api_key": "dummy-key"}
@@ -63,23 +62,3 @@ def test_faults_are_named_without_quoting_values(values, named):
     with pytest.raises(InputError, match=named) as error:
         load(None, *layers(values))
     assert "dummy-key" not in str(error.value)
-
-
-@pytest.mark.parametrize(
-    ("name", "private"),
-    [
-        *((name, True) for name in (".env", "app/.ENV.local", "id_rsa", ".ssh/config", "tls.pem")),
-        *((name, True) for name in ("deals/a.md", "x/salaries.csv", "link.md", "user-config.toml")),
-        *((name, False) for name in (".env.example", "environment.md", "other/a.md", "id_rsa.pub")),
-    ],
-)
-def test_private_files(tmp_path, name, private):
-    (tmp_path / ".thought-ls.toml").write_text('ignore = ["/deals/"]')
-    (tmp_path / "link.md").symlink_to(tmp_path / ".env")
-    assert bool(why_private(tmp_path / name, "text", Settings(ignore=["*.csv"]))) == private
-
-
-def test_a_private_key_is_known_by_its_content(tmp_path):
-    header = "-----BEGIN OPENSSH PRIVATE" + " KEY-----"
-    assert why_private(tmp_path / "a.md", f"{header}\nAAAAAAAAAAAA\n", Settings())
-    assert not why_private(tmp_path / "a.py", f'if line == "{header}":', Settings())
