@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _SHORTEST = 4
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/=-]{12,}")
-_UNLIKE_A_WORD = re.compile(r"\d|[a-z]{24}|(?:[A-Z][^A-Z]*+){3}")
+_UNLIKE_A_WORD = re.compile(r"[A-Za-z][_+/=-]*\d|\d[A-Za-z]|\d{12}|[a-z]{24}|(?:[A-Z][^A-Z]*+){3}")
 _loading = threading.Lock()
 
 _PASSWORD = r"pass(?:word|wd|phrase|wort|code)|(?<![a-z])(?:pass|pwd?)|secret"
@@ -37,7 +37,6 @@ _NAMED_VALUE = re.compile(
 _BY_PLACE = [
     re.compile(r"://[^\s/:@]{0,200}:([^\s/\"'`]{1,200})@"),
     re.compile(r"(?:Bearer|bearer|Basic) ((?=[\w.~+/-]{0,80}(?:\d|[a-z][A-Z]))[\w.~+/-]{12,}=*)"),
-    re.compile(r"curl\b.{0,300}? (?:-u|--user)[ =]?[\"']?[^\s:]{0,80}:([^\s\"']+)"),
     # Kingfisher knows a token by its exact length, so it misses one that was cut short.
     re.compile(
         r"\b((?:sk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|gsk|xai)[_-]"
@@ -46,7 +45,7 @@ _BY_PLACE = [
     ),
 ]
 _PLACEHOLDER = re.compile(
-    r"\$?\{.*\}|\$\(.*|(?-i:\$[A-Z_]+\d?)|%\(?\w+[%)]s?|<.*>|\[.*\]|[x*.•…_-]+"
+    r"\$?\{[^\"]*\}|\$\(.*|(?-i:\$[A-Z_]+\d?)|%\(?\w+[%)]s?|<.*>|\[.*\]|[x*.•…_-]+"
     r"|(?:your|enter)[ _-].*",
     re.IGNORECASE,
 )

@@ -185,7 +185,7 @@ def test_a_follow_up_is_checked_like_a_first_question(client, mock, tmp_path):
         ("The secret token: {} fails", "abcd1234efgh"),
         ("mysql --password {} db", "hunter2"),
         ("redis://:{}@cache:6379", "sword@fish"),
-        ("curl -u me:{} https://a.example", "swordfish"),
+        ("curl -u {} https://a.example", "me:swordfish"),
         ("Authorization: Bearer {}", noise(20)),
     ],
 )
