@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.benchmarks.harness import QuietHost
+from thoughtls.server.providers.embedded import link
 from thoughtls.server.providers.embedded.encoders import EMBEDDER, ENTAILER
 from thoughtls.server.settings import Settings
 
@@ -18,9 +19,15 @@ def anyio_backend():
 
 
 @pytest.fixture(scope="session")
-def cache():
+def cache(tmp_path_factory):
+    """The developer's downloaded models, but an engine of the tests' own."""
     named = os.environ.get("THOUGHT_LS_CACHE_DIR")
-    return Settings(**({"cache_dir": named} if named else {})).cache_dir
+    models = Settings(**({"cache_dir": named} if named else {})).cache_dir / "models"
+    models.mkdir(parents=True, exist_ok=True)
+    own = tmp_path_factory.mktemp("cache")
+    (own / "models").symlink_to(models)
+    yield own
+    anyio.run(link.stop, own)
 
 
 @pytest.fixture(scope="session")
@@ -31,9 +38,14 @@ def embedder(cache):
 
 
 @pytest.fixture(autouse=True)
-def isolated_settings(monkeypatch, tmp_path):
-    """No test sees the developer's settings. Downloaded models stay shared."""
+def isolated_settings(monkeypatch, tmp_path, cache):
+    """No test sees the developer's settings, or leaves an engine running in its folder."""
     for name in list(os.environ):
-        if name.startswith("THOUGHT_LS_") and name != "THOUGHT_LS_CACHE_DIR":
+        if name.startswith("THOUGHT_LS_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("THOUGHT_LS_CONFIG", str(tmp_path / "user-config.toml"))
+    monkeypatch.setenv("THOUGHT_LS_CACHE_DIR", str(cache))
+    monkeypatch.setenv("THOUGHT_LS_LOCAL_SERVERS", "none")
+    yield
+    for address in tmp_path.glob("**/engine/*/address.json"):
+        anyio.run(link.stop, address.parents[2])

@@ -16,3 +16,8 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def children(process, module):
+    running = [each for each in process.children() if not has_ended(each)]
+    return [each for each in running if module in " ".join(each.cmdline())]

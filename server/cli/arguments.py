@@ -39,6 +39,7 @@ def create_app() -> Typer:
         function = _function_for(row) if row.name in sys.argv else lambda: None
         app.command(row.name, help=row.summary)(function)
     app.command()(doctor)
+    app.command()(stop)
     return app
 
 
@@ -77,6 +78,15 @@ def doctor(
 
     run = Invocation(provider, model, base_url)
     run.finish(examine, run.caller, call)
+
+
+def stop() -> None:
+    """End the engine that runs the local models, and free its memory."""
+    from thoughtls.server.cli.doctor import stop_engine
+    from thoughtls.server.cli.invocation import Invocation
+
+    run = Invocation(None, None, None)
+    run.finish(stop_engine, run.caller)
 
 
 def _function_for(row: Row) -> Callable[..., None]:

@@ -1,7 +1,8 @@
 """Progress on standard error: a live view in a terminal, and plain lines elsewhere."""
 
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ class Terminal:
         self._message = ""
         self._fraction: float | None = None
         self._render: Callable[[], str] = str
-        self._printed = ""
+        self._printed: object = ""
         self._live: Live | None = None
 
     def say(self, message: str) -> None:
@@ -31,17 +32,39 @@ class Terminal:
         self.say(question)
         return True
 
+    async def choose(self, question: str, options: Sequence[str]) -> int | None:
+        """Only at a keyboard: a script's choice of model must not depend on what is running."""
+        self.close()
+        self._live = None
+        self.say(question)
+        for number, option in enumerate(options, 1):
+            self.say(f"  {number}. {option}")
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            return None
+        numbers = [str(number + 1) for number in range(len(options))]
+        # The event loop's own handler would leave Ctrl-C waiting for Enter.
+        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            while True:
+                print(f"Which (1 to {len(options)})? ", end="", file=sys.stderr, flush=True)
+                if not (answer := sys.stdin.readline()):
+                    return None
+                if answer.strip() in numbers:
+                    return numbers.index(answer.strip())
+        finally:
+            signal.signal(signal.SIGINT, handler)
+
     def status(self, message: str, fraction: float | None = None) -> None:
         self._message, self._fraction = message, fraction
         if sys.stderr.isatty():
             self._go_live()
             return
-        line = message
-        if fraction is not None and message.startswith(("Downloading", "Converting")):
-            line += f": {int(fraction * 10) * 10}%"
-        if line != self._printed:
-            self._printed = line
-            self.say(line)
+        # A download's figures change all the time, and a log needs only every tenth of it.
+        step, _, figures = message.partition(": ")
+        stage = (step, int(fraction * 10)) if figures and fraction is not None else message
+        if stage != self._printed:
+            self._printed = stage
+            self.say(message)
 
     def preview(self, render: Callable[[], str]) -> None:
         self._render = render

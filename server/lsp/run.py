@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,9 +11,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from thoughtls.server.commands import Result
+from thoughtls.server.following import follow
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor, unlinked
-from thoughtls.server.lsp.following import follow
 from thoughtls.strategies.errors import describe
 from thoughtls.strategies.tools import Outcome
 
@@ -67,11 +67,15 @@ class Run:
 
     async def allow_download(self, question: str) -> bool:
         self.status("Waiting for permission to download")
-        yes, no = types.MessageActionItem("Download"), types.MessageActionItem("Not now")
-        params = types.ShowMessageRequestParams(types.MessageType.Info, question, [yes, no])
+        return await self.choose(question, ["Download", "Not now"]) == 0
+
+    async def choose(self, question: str, options: Sequence[str]) -> int | None:
+        actions = [types.MessageActionItem(option) for option in options]
+        params = types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
         with suppress(JsonRpcException):
-            return await self._editor.server.window_show_message_request_async(params) == yes
-        return False
+            chosen = await self._editor.server.window_show_message_request_async(params)
+            return actions.index(chosen) if chosen in actions else None
+        return None
 
     async def _run(self, work: Callable[["Run"], Awaitable[str]]) -> None:
         reporting = asyncio.ensure_future(self._report_changes())

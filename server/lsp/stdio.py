@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import re
 import signal
 import sys
 import threading
@@ -19,7 +20,9 @@ class _Input(asyncio.StreamReader):
     async def readline(self) -> bytes:
         # Lets the last message's handler take its snapshot before the next message changes it.
         await asyncio.sleep(0)
-        return await super().readline()
+        line = await super().readline()
+        # pygls knows this header in one spelling only.
+        return re.sub(rb"(?i)^content-length:\s*(\d+)\s*$", rb"Content-Length: \1\r\n", line)
 
 
 class _Output(StdoutWriter):
@@ -39,6 +42,9 @@ def serve() -> NoReturn:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     # While a worker thread computes, the editor's requests get their turn sooner.
     sys.setswitchinterval(0.0005)
+    if sys.platform == "win32":
+        # There, importing it hangs once another thread is blocked on standard input.
+        import numpy  # noqa: F401
     gc.freeze()
     asyncio.run(_serve(output))
 

@@ -1,6 +1,7 @@
-"""Keeps providers between runs, so that connections, keys and a loaded model are reused."""
+"""Keeps providers between runs, so that connections and keys are reused."""
 
-from typing import TYPE_CHECKING, Protocol
+from pathlib import Path
+from typing import Protocol
 
 from thoughtls.server.providers.anthropic import Anthropic
 from thoughtls.server.providers.embedded.provider import Embedded
@@ -9,11 +10,6 @@ from thoughtls.server.providers.ollama import Ollama
 from thoughtls.server.providers.openai import OpenAI
 from thoughtls.server.settings import Endpoint, Settings
 from thoughtls.strategies.model import Abilities, OnText, Reply, Request
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from thoughtls.server.providers.embedded.encoders import EncoderProcess
 
 
 class Provider(Protocol):
@@ -34,38 +30,31 @@ class Provider(Protocol):
 class Pool:
     def __init__(self) -> None:
         self._providers: dict[tuple[Endpoint, Path], Provider] = {}
-        self._encoders: dict[Path, EncoderProcess] = {}
+        self.in_place_of_default: Endpoint | None = None
+        """A local server's model that the user took instead of a download."""
 
     def provider(self, settings: Settings) -> Provider:
+        if self.in_place_of_default and settings.provider == "embedded" and not settings.model:
+            chosen = self.in_place_of_default.model_dump(exclude_unset=True)
+            settings = settings.model_copy(
+                update=chosen | {"api_key": None, "api_key_command": None}
+            )
         key = (settings.endpoint, settings.cache_dir)
         if key not in self._providers:
             self._providers[key] = self._create(settings)
         return self._providers[key]
 
-    def encoders(self, settings: Settings) -> "EncoderProcess":
-        from thoughtls.server.providers.embedded.encoders import EncoderProcess
-
-        return self._encoders.setdefault(settings.cache_dir, EncoderProcess(settings.cache_dir))
-
     async def close(self) -> None:
         while self._providers:
             await self._providers.popitem()[1].close()
-        while self._encoders:
-            await self._encoders.popitem()[1].close()
 
     def _create(self, settings: Settings) -> Provider:
         match settings.provider:
             case "embedded":
-                return Embedded(settings.endpoint, settings.cache_dir, self._unload_idle_engines)
+                return Embedded(settings)
             case "openai":
                 return OpenAI(settings.endpoint)
             case "anthropic":
                 return Anthropic(settings.endpoint)
             case "ollama":
                 return Ollama(settings.endpoint)
-
-    def _unload_idle_engines(self) -> None:
-        """After a change of settings, the last model would hold its gigabytes beside the next."""
-        for provider in self._providers.values():
-            if isinstance(provider, Embedded):
-                provider.unload_if_idle()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import anyio
 
 from thoughtls.server.providers.host import Host
+from thoughtls.server.providers.offer import offer_before_download
 from thoughtls.server.providers.pool import Pool
 from thoughtls.server.settings import Settings
 from thoughtls.strategies.errors import ThoughtError
@@ -25,7 +26,6 @@ class Session:
     def __init__(self, pool: Pool, settings: Settings, host: Host, abilities: Abilities) -> None:
         self.abilities = abilities
         self.loading_seconds = 0.0
-        self._pool = pool
         self._settings = settings
         self._provider = pool.provider(settings)
         self._host = host
@@ -35,9 +35,11 @@ class Session:
 
     @classmethod
     async def open(cls, pool: Pool, settings: Settings, host: Host) -> "Session":
+        await offer_before_download(pool, settings, host)
         provider = pool.provider(settings)
+        abilities = await provider.abilities()
         host.using(provider.label, provider.local)
-        return cls(pool, settings, host, await provider.abilities())
+        return cls(pool, settings, host, abilities)
 
     def status(self, message: str, fraction: float | None = None) -> None:
         self._status = (message, fraction)
@@ -64,7 +66,7 @@ class Session:
         if inputs:
             cache = self._settings.cache_dir
             await self._once(encoder, lambda host: encoder.download.ensure(cache, host))
-        return await self._pool.encoders(self._settings).encode(encoder, inputs)
+        return await encoder.encode(self._settings, inputs)
 
     async def _once(self, model: object, prepare: Callable[[Host], Awaitable[object]]) -> None:
         """A failure is remembered too, so that a user who declined is not asked again."""

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from thoughtls.strategies.choices import Length, Revision, Route
 from thoughtls.strategies.expand.placement import Placement
 from thoughtls.strategies.tools import Outcome, Source
-
-Route = Literal["auto", "skeleton", "direct"]
-Length = Literal["brief", "normal", "long"]
-Revision = Literal["redo", "deepen"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,5 @@
 
 from thoughtls.strategies.reason.ask import Answer, Question, Thread, reason
 from thoughtls.strategies.reason.context import Code, Diagnostic
-from thoughtls.strategies.reason.options import Depth, Style
 
-__all__ = ["Answer", "Code", "Depth", "Diagnostic", "Question", "Style", "Thread", "reason"]
+__all__ = ["Answer", "Code", "Diagnostic", "Question", "Thread", "reason"]

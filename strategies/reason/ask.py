@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import anyio
 
+from thoughtls.strategies.choices import Depth, Style
 from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.graph import Trace
 from thoughtls.strategies.language import language_of
 from thoughtls.strategies.model import Message, estimate_prompt_tokens
 from thoughtls.strategies.reason.context import Code, Context, gather
 from thoughtls.strategies.reason.depths import Verdict, plan_for
-from thoughtls.strategies.reason.options import Depth, Style
 from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.render import escaped, render
 from thoughtls.strategies.reason.router import is_word_problem, own_words, reroute, route, wanted_by

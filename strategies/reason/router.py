@@ -7,7 +7,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from thoughtls.strategies.reason.options import Style
+from thoughtls.strategies.choices import Style
 
 Wanted = Literal["statement", "yes or no", "advice", "code"]
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from thoughtls.strategies.choices import Style
 from thoughtls.strategies.model import Message
-from thoughtls.strategies.reason.options import Style
 from thoughtls.strategies.reason.router import Wanted
 from thoughtls.strategies.tools import Tools
 

@@ -22,6 +22,9 @@ class QuietHost:
     async def allow_download(self, question):
         return True
 
+    async def choose(self, question, options):
+        return None
+
 
 @asynccontextmanager
 async def real_tools(load=True, **overrides):

@@ -49,3 +49,9 @@ def cli(mock, tmp_path):
 def small_model(cache):
     """The path of a real GGUF file."""
     return anyio.run(locate(SMALL_MODEL).ensure, cache, QuietHost())
+
+
+@pytest.fixture
+def small(small_model, tmp_path):
+    """Settings for an engine of this test's own."""
+    return {"model": str(small_model), "cache_dir": tmp_path / "cache"}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from thoughtls.server.providers.embedded.convert import convert
+from thoughtls.server.providers.embedded.convert import assemble, quantise
 
 CONFIG = {
     "model_type": "granite",
@@ -29,7 +29,7 @@ CONFIG = {
 }
 TOKENIZER = {
     "model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": [["a", "b"]]},
-    "added_tokens": [{"id": 3, "content": "<|end|>"}],
+    "added_tokens": [{"id": 3, "content": "<|end|>", "special": True}],
 }
 
 
@@ -46,7 +46,10 @@ def test_shards_scales_and_added_tokens_all_arrive(tmp_path):
     save_file({"model.embed_tokens.weight": embeddings}, tmp_path / "1.safetensors")
     save_file({"model.layers.0.self_attn.k_proj.weight": keys}, tmp_path / "2.safetensors")
 
-    convert(tmp_path, tmp_path / "model.gguf", lambda _: None)
+    for name in "12":
+        (tmp_path / name).mkdir()
+        quantise(tmp_path / f"{name}.safetensors", tmp_path / name, lambda _: None)
+    assemble(tmp_path, [tmp_path / "1", tmp_path / "2"], tmp_path / "model.gguf")
 
     reader = gguf.GGUFReader(tmp_path / "model.gguf")
     fields = {name: field.contents() for name, field in reader.fields.items()}

@@ -7,6 +7,7 @@ import pytest
 from tests.benchmarks.harness import QuietHost
 from tests.lsp_client import Client, span
 from thoughtls.server.providers.embedded.downloads import DEFAULT_MODEL, locate
+from thoughtls.server.providers.embedded.link import Folder, stop
 
 pytestmark = pytest.mark.model
 # Runs in the server and in each of its children.
@@ -25,6 +26,8 @@ LEASE = "# Zanzibar lease\n\nThe tenant must give {} days of notice.\n\nNo pets 
 @pytest.fixture
 def downloaded(cache, embedder):
     anyio.run(locate(DEFAULT_MODEL).ensure, cache, QuietHost())
+    # The next engine starts under the watcher.
+    anyio.run(stop, cache)
 
 
 def test_three_commands_and_nothing_leaves_the_machine(downloaded, cache, tmp_path):
@@ -58,13 +61,15 @@ def test_three_commands_and_nothing_leaves_the_machine(downloaded, cache, tmp_pa
         assert (len(merged["conflicts"]), merged["text"].count("No pets")) == (1, 1)
 
         server = psutil.Process(client.process.pid)
+        engine = psutil.Process(Folder(cache).read().pid)
+        engines = [engine, *engine.children()]
         # Native code does not pass the audit hook, so look at the sockets too.
-        sockets = [each for p in (server, *server.children()) for each in p.net_connections()]
+        sockets = [each for p in (server, *engines) for each in p.net_connections()]
         assert {end.ip for each in sockets for end in (each.laddr, each.raddr) if end} == {
             "127.0.0.1"
         }
         assert server.memory_info().rss < 150e6
-        assert sum(child.memory_info().rss for child in server.children()) < 3.5e9
+        assert sum(child.memory_info().rss for child in engines) < 3.5e9
         assert "zanzibar" not in client.log().lower()
     assert set(record.read_text().split()) == {"127.0.0.1"}
     assert not list(home.rglob("*"))

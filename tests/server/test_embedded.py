@@ -1,81 +1,27 @@
-"""The embedded engine, with real models."""
+"""The embedded model's prompts and downloads, with real models."""
 
 import os
 import resource
 import subprocess
 
 import anyio
-import httpx
 import psutil
 import pytest
 
 from tests.benchmarks.harness import real_tools
 from tests.lsp_client import PROGRAM, Client, span
 from tests.server.conftest import SMALL_MODEL
-from tests.waiting import eventually, has_ended
+from tests.waiting import children, eventually, has_ended
+from thoughtls.server.providers.discovery import local_models
 from thoughtls.server.providers.embedded.downloads import Download, locate
-from thoughtls.strategies.errors import ModelError
+from thoughtls.server.settings import Settings
+from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.model import Message, Request
 from thoughtls.strategies.tasks import concurrently
 
 pytestmark = pytest.mark.model
 HELLO = Request([Message("user", "Say hello.")], 8)
-STORY = Request([Message("user", "Write a long story.")], 60)
 SHARED = Message("system", "The confidential codename is marmalade. " * 12)
-
-
-def children(process=None, module="llama_child"):
-    found = (process or psutil.Process()).children()
-    return [each for each in found if not has_ended(each) and module in " ".join(each.cmdline())]
-
-
-@pytest.fixture
-def small(small_model, tmp_path):
-    return {"model": str(small_model), "cache_dir": tmp_path / "cache"}
-
-
-@pytest.mark.anyio
-async def test_it_listens_on_loopback_behind_a_key_and_ends_on_close(small):
-    async with real_tools(**small):
-        (engine,) = children()
-        (address,) = (c.laddr for c in engine.net_connections() if c.status == "LISTEN")
-        assert address.ip == "127.0.0.1"
-        url = f"http://127.0.0.1:{address.port}/completion"
-        assert httpx.post(url, json={"prompt": "Hi"}, trust_env=False).status_code == 401
-    assert has_ended(engine)
-
-
-@pytest.mark.anyio
-async def test_a_crash_mid_answer_is_survived(small):
-    killed = []
-
-    def kill_once(text):
-        if not killed:
-            killed.extend(children())
-            killed[0].kill()
-
-    async with real_tools(**small) as tools:
-        reply = await tools.model.chat(STORY, kill_once)
-        assert reply.output_tokens > 20
-        assert children() != killed
-
-
-@pytest.mark.anyio
-async def test_a_hung_engine_is_replaced(small):
-    async with real_tools(**small, timeout=5) as tools:
-        (hung,) = children()
-        hung.suspend()
-        assert (await tools.model.chat(HELLO)).text
-        assert has_ended(hung)
-
-
-@pytest.mark.anyio
-async def test_it_unloads_when_idle_and_comes_back(small):
-    async with real_tools(**small, idle_seconds=0.3) as tools:
-        with anyio.fail_after(10):
-            while children():
-                await anyio.sleep(0.05)
-        assert (await tools.model.chat(HELLO)).text
 
 
 @pytest.mark.anyio
@@ -143,27 +89,25 @@ def test_a_hub_file_is_one_setting():
     )
 
 
-def test_the_engine_never_outlives_a_killed_server(small, tmp_path):
-    env = {"THOUGHT_LS_MODEL": small["model"], "THOUGHT_LS_CACHE_DIR": str(small["cache_dir"])}
-    with Client(tmp_path, env) as client:
-        outline = "".join(f"- History of topic {n}\n" for n in range(40))
-        client.start("outlineExpand", uri=client.open("a.md", outline), range=span(0))
-        eventually(lambda: list(small["cache_dir"].glob("prefixes/private-*")), 60)
-        (engine,) = children(psutil.Process(client.process.pid))
-        client.process.kill()
-        eventually(lambda: has_ended(engine))
-    assert not list(small["cache_dir"].glob("prefixes/*"))
+def test_any_part_of_a_split_model_names_them_all(tmp_path):
+    parts = ["m-00001-of-00002.gguf", "m-00002-of-00002.gguf"]
+    download = locate(f"owner/repo/{parts[1]}")
+    assert (sorted(download.files), download.path(tmp_path).name) == (parts, parts[0])
+    (tmp_path / parts[1]).touch()
+    with pytest.raises(InputError, match=f"{parts[0]} is missing"):
+        locate(str(tmp_path / parts[1]))
 
 
-def test_a_change_of_settings_leaves_one_engine(small, tmp_path):
-    with Client(tmp_path, {"THOUGHT_LS_MODEL": small["model"]}) as client:
-        uri = client.open("a.py", "x = 1\n", "python")
-        for timeout in (100, 200):
-            client.notify(
-                "workspace/didChangeConfiguration", settings={"thought": {"timeout": timeout}}
-            )
-            client.run("conciseReason", 120, uri=uri, range=span(0), question="What is x?")
-        assert len(children(psutil.Process(client.process.pid))) == 1
+def test_a_local_servers_model_is_offered_before_the_download(mock, tmp_path):
+    env = {"THOUGHT_LS_CACHE_DIR": str(tmp_path / "cache")}
+    mock.pages = {"/v1/models": {"data": [{"id": "an-embedder"}, {"id": "served"}]}}
+    with Client(tmp_path, env | {"THOUGHT_LS_LOCAL_SERVERS": mock.url}) as client:
+        client.choice = f"Use served (openai, {mock.url}/v1)"
+        for name in ("a.md", "b.md"):
+            assert client.expand(client.open(name, "- a\n- b\n"), span(0))["state"] == "done"
+        (question,) = client.messages
+    assert "already serves" in question
+    assert not (tmp_path / "cache").exists()
 
 
 def test_an_editor_is_asked_before_any_download(tmp_path):
@@ -171,7 +115,7 @@ def test_an_editor_is_asked_before_any_download(tmp_path):
         client.choice = "Not now"
         ending = client.expand(client.open("a.md", "- a\n- b\n"), span(0))
         (question,) = client.messages
-    assert "3.4 GB" in question
+    assert "6.2 GB" in question
     assert (ending["state"], "was not downloaded" in ending["message"]) == ("failed", True)
     assert not (tmp_path / "cache").exists()
 
@@ -187,7 +131,7 @@ def test_a_first_run_survives_a_full_disk_an_interruption_and_a_rival(tmp_path):
     cramped = doctor(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7)))
     assert "Free some space" in cramped.communicate()[1]
     with doctor() as interrupted:
-        assert any("Converting" in line for line in interrupted.stderr)
+        assert any("Converting" in line and "of 271 MB" in line for line in interrupted.stderr)
         (downloader,) = children(psutil.Process(interrupted.pid), "download_child")
         interrupted.kill()
     eventually(lambda: has_ended(downloader))
@@ -195,6 +139,8 @@ def test_a_first_run_survives_a_full_disk_an_interruption_and_a_rival(tmp_path):
     rivals = [doctor(), doctor()]
     assert [(rival.communicate(), rival.returncode)[1] for rival in rivals] == [0, 0]
     assert not list(tmp_path.glob("models/*.partial"))
-    offline = doctor(env=env | {"HF_HUB_OFFLINE": "1"})
-    assert "download" not in offline.communicate()[1]
+    offline = doctor(env=env | {"HF_HUB_OFFLINE": "1"}, stdout=subprocess.PIPE)
+    listing, log = offline.communicate()
+    assert "download" not in log
+    assert f"MB  rm -r {locate(SMALL_MODEL).path(tmp_path).parent}\n" in listing
     assert offline.returncode == 0

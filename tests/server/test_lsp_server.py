@@ -173,7 +173,7 @@ def test_the_picker_offers_the_embedded_model_and_local_servers(mock, tmp_path):
     mock.pages = {"/api/version": {"version": "1"}, "/api/tags": {"models": [{"name": "tiny"}]}}
     with Client(tmp_path, {"THOUGHT_LS_LOCAL_SERVERS": mock.url}) as client:
         models = client.execute("models")
-    assert models["current"]["label"] == "SmolLM2-1.7B-Instruct"
+    assert models["current"]["label"] == "SmolLM3-3B"
     assert [choice["settings"] for choice in models["choices"]] == [
         {"provider": "embedded"},
         {"provider": "ollama", "base_url": mock.url, "model": "tiny"},

@@ -11,7 +11,9 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
-_LONGEST_LINE = 2**28
+LONGEST_LINE = 2**28
+# -P: a module in the user's project must not shadow one of ours.
+PYTHON = (sys.executable, "-P", "-m")
 
 
 class Child:
@@ -31,12 +33,12 @@ class Child:
     ) -> "Child":
         """The job goes through a pipe, since any user can read a process's arguments."""
         process = await asyncio.create_subprocess_exec(
-            # -P: a module in the user's project must not shadow one of ours.
-            *(sys.executable, "-P", "-m", f"{__package__}.{module}"),
+            *PYTHON,
+            f"{__package__}.{module}",
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=log,
-            limit=_LONGEST_LINE,
+            limit=LONGEST_LINE,
             env={**defaults, **os.environ},
         )
         child = cls(process)
@@ -72,6 +74,9 @@ class Parent:
     """The child's end."""
 
     def __init__(self, on_orphaned: Callable[[dict[str, Any]], None] = lambda job: None) -> None:
+        if sys.platform == "win32":
+            # There, importing it hangs once another thread is blocked on standard input.
+            import numpy  # noqa: F401
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         # Native code prints where it likes.
         self._channel = os.fdopen(os.dup(1), "w", buffering=1)

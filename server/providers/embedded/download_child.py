@@ -5,6 +5,7 @@ The finished folder appears by one rename, so it is either whole or absent.
 
 import errno
 import shutil
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -59,29 +60,76 @@ def _install(job: dict[str, Any], send: Callable[..., None]) -> None:
     with FileLock(folder.with_name(folder.name + ".lock")):
         if folder.exists():
             return
-        _require_space(partial, job["size"] * (1.35 if job["convert_to"] else 1))
-
-        class Reporter(tqdm):  # type: ignore[misc]
-            def __init__(self, *arguments: Any, **options: Any) -> None:
-                options.pop("name", None)
-                super().__init__(*arguments, **options | {"disable": False, "mininterval": 0.3})
-
-            def display(self, *_: Any, **__: Any) -> None:
-                send(step="Downloading", fraction=min(1, self.n / job["size"]))
-
-        for name in job["files"]:
-            hf_hub_download(job["repository"], name, local_dir=partial, tqdm_class=Reporter)
+        _require_space(partial, job["room"] or job["size"])
+        meter = _Meter(job["size"], send)
         if job["convert_to"]:
-            from thoughtls.server.providers.embedded.convert import convert
-
-            converted = partial / "converted"
-            converted.mkdir(exist_ok=True)
-            target = converted / job["convert_to"]
-            convert(partial, target, lambda done: send(step="Converting", fraction=done))
-            converted.rename(folder)
+            _download_and_convert(job, partial, meter).rename(folder)
             shutil.rmtree(partial)
         else:
+            for name in job["files"]:
+                meter.done += _download(job, name, partial, meter).stat().st_size
             partial.rename(folder)
+
+
+class _Meter:
+    """Reports how many of the download's bytes have been through each step, and how fast."""
+
+    def __init__(self, total: int, send: Callable[..., None]) -> None:
+        self.done = 0
+        """The bytes of the files that are finished."""
+        self._total = total
+        self._send = send
+
+    def step(self, name: str) -> Callable[[int], None]:
+        first: list[tuple[float, int]] = []
+
+        def report(count: int) -> None:
+            now, done = time.monotonic(), min(self._total, self.done + count)
+            first[:] = first or [(now, done)]
+            began, before = first[0]
+            is_steady = done > before and now > began + 1
+            left = (self._total - done) * (now - began) / (done - before) if is_steady else None
+            self._send(step=name, bytes=done, seconds_left=left)
+
+        return report
+
+
+def _download(job: dict[str, Any], name: str, folder: Path, meter: _Meter) -> Path:
+    report = meter.step("Downloading")
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*arguments, **options | {"disable": False, "mininterval": 0.3})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            report(self.n)
+
+    return Path(hf_hub_download(job["repository"], name, local_dir=folder, tqdm_class=Reporter))
+
+
+def _download_and_convert(job: dict[str, Any], partial: Path, meter: _Meter) -> Path:
+    from thoughtls.server.providers.embedded.convert import assemble, quantise
+
+    shards = [name for name in job["files"] if name.endswith(".safetensors")]
+    for name in job["files"]:
+        if name not in shards:
+            meter.done += _download(job, name, partial, meter).stat().st_size
+    for name in shards:
+        # Written last, so it marks a shard that an interrupted run need not fetch again.
+        receipt = partial / f"{name}.size"
+        if not (receipt.exists() and receipt.read_text()):
+            shard = _download(job, name, partial, meter)
+            (partial / f"{name}.tensors").mkdir(exist_ok=True)
+            quantise(shard, partial / f"{name}.tensors", meter.step("Converting"))
+            receipt.write_text(str(shard.stat().st_size))
+        (partial / name).unlink(missing_ok=True)
+        meter.done += int(receipt.read_text())
+    converted = partial / "converted"
+    converted.mkdir(exist_ok=True)
+    tensors = [partial / f"{name}.tensors" for name in shards]
+    assemble(partial, tensors, converted / job["convert_to"])
+    return converted
 
 
 def _require_space(partial: Path, size: float) -> None:

@@ -50,7 +50,7 @@ def main() -> None:
 
 
 def _remove_private_prefixes(job: dict[str, Any]) -> None:
-    for file in Path(job["prefixes"]).glob(job["private_files"]):
+    for file in Path(job["prefixes"]).glob("private-*"):
         file.unlink(missing_ok=True)
 
 

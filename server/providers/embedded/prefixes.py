@@ -4,20 +4,17 @@ A prefix that holds the user's text is deleted as soon as no request waits for i
 """
 
 import hashlib
-import secrets
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from thoughtls.server.providers.embedded.engine import Engine, Slot
+from thoughtls.server.providers.embedded.llama import Llama, Slot
 from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message
 
 _PUBLIC_BYTES = 1_000_000_000
-_ABANDONED_AFTER_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -27,17 +24,14 @@ class Prefix:
 
 
 class Prefixes:
-    def __init__(self, folder: Path, model: Path) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._owner = f"private-{secrets.token_hex(8)}-"
-        self.private_files = self._owner + "*"
-        self._model = f"{model} {model.stat().st_mtime_ns}"
         self._waiting = Counter[Prefix]()
+        self._private: dict[Prefix, Path] = {}
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Only a power cut, or killing parent and child at once, leaves these.
-        for file, _, modified in self._files("private-*"):
-            if modified < time.time() - _ABANDONED_AFTER_SECONDS:
-                file.unlink(missing_ok=True)
+        # Only a power cut, or killing the engine and llama.cpp at once, leaves these.
+        for file in folder.glob("private-*"):
+            file.unlink(missing_ok=True)
 
     @contextmanager
     def awaited(self, prefix: Prefix) -> Iterator[None]:
@@ -48,39 +42,42 @@ class Prefixes:
             self._waiting[prefix] -= 1
             if not self._waiting[prefix]:
                 del self._waiting[prefix]
-                (self.folder / (self._owner + self._digest(prefix))).unlink(missing_ok=True)
+                if file := self._private.pop(prefix, None):
+                    file.unlink(missing_ok=True)
 
-    async def load(self, engine: Engine, slot: Slot, prefix: Prefix, text: str) -> None:
+    async def load(self, llama: Llama, slot: Slot, prefix: Prefix, text: str) -> None:
         """Leaves `text` in the slot's cache, if that saves reading it again."""
-        private = self.folder / (self._owner + self._digest(prefix))
-        file = self.folder / f"public-{self._digest(prefix)}" if prefix.public else private
+        model = (llama.setup.model, llama.setup.modified)
+        digest = hashlib.sha256(ascii((model, text)).encode()).hexdigest()[:32]
+        private = self.folder / f"private-{digest}"
+        file = self.folder / f"public-{digest}" if prefix.public else private
+        if (earlier := self._private.get(prefix, private)) != private:
+            earlier.unlink(missing_ok=True)
+        self._private[prefix] = private
         if file.exists():
-            if slot.text.startswith(text) or await self._restore(engine, slot, file):
+            if slot.text.startswith(text) or await self._restore(llama, slot, file):
                 slot.text = text
                 return
         elif not prefix.public and self._waiting[prefix] == 1:
             return
-        await engine.complete(slot, {"prompt": text, "n_predict": 0}, lambda _: False)
+        await llama.complete(slot, {"prompt": text, "n_predict": 0}, lambda _: False)
         # A full disk only costs speed.
         with suppress(ModelError, OSError):
             try:
-                await engine.call(f"/slots/{slot.number}?action=save", {"filename": private.name})
+                await llama.call(f"/slots/{slot.number}?action=save", {"filename": private.name})
             except BaseException:
                 private.unlink(missing_ok=True)
                 raise
             private.replace(file)
             self._trim()
 
-    async def _restore(self, engine: Engine, slot: Slot, file: Path) -> bool:
+    async def _restore(self, llama: Llama, slot: Slot, file: Path) -> bool:
         try:
-            await engine.call(f"/slots/{slot.number}?action=restore", {"filename": file.name})
+            await llama.call(f"/slots/{slot.number}?action=restore", {"filename": file.name})
             file.touch()
         except ModelError:
             return False
         return True
-
-    def _digest(self, prefix: Prefix) -> str:
-        return hashlib.sha256(ascii((self._model, prefix)).encode()).hexdigest()[:32]
 
     def _trim(self) -> None:
         total = 0
@@ -91,7 +88,7 @@ class Prefixes:
 
     def _files(self, pattern: str) -> Iterator[tuple[Path, int, float]]:
         for file in self.folder.glob(pattern):
-            # Another editor shares the folder.
+            # Another machine may share the folder.
             with suppress(FileNotFoundError):
                 status = file.stat()
                 yield file, status.st_size, status.st_mtime

@@ -1,6 +1,5 @@
 """One running llama.cpp child, and what each of its slots has read."""
 
-import re
 import secrets
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -11,23 +10,30 @@ from pathlib import Path
 
 from thoughtls.server.providers.connection import Connection, Event
 from thoughtls.server.providers.embedded.children import Child
+from thoughtls.server.providers.embedded.link import NAME
+from thoughtls.server.providers.embedded.templates import BRACKETED, as_text, way_to_answer
 from thoughtls.server.providers.faults import Silence
 from thoughtls.server.providers.openai import LLAMA_HEADERS
-from thoughtls.server.settings import Endpoint
 from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message
 
-NAME = "The embedded model"
-CONTEXT_TOKENS = 8192
-# Huge pages made reading a prompt a quarter faster. Other C libraries ignore the variable.
-_TUNING = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+_TUNING = {
+    # Huge pages made reading a prompt a quarter faster. Other C libraries ignore the variable.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
 _WORTH_KEEPING = 200
-_CONTROL_TOKEN = re.compile(r"<(?=\||(?:filename|reponame|[a-z]+(?:_[a-z]+)+)>)")
+"""In characters: more than the preamble that a template puts before every prompt."""
 
 
-def as_text(text: str) -> str:
-    """Breaks up what spells a control token. Replies are rid of the invisible space again."""
-    return _CONTROL_TOKEN.sub("<\u200b", text)
+@dataclass(frozen=True)
+class Setup:
+    """Clients that agree on this share a loaded model."""
+
+    model: str
+    modified: int
+    context_tokens: int
+    slots: int
+    threads: int | None
 
 
 @dataclass(eq=False)
@@ -37,8 +43,9 @@ class Slot:
     busy: bool = False
 
 
-class Engine:
-    def __init__(self, child: Child, connection: Connection, slots: int) -> None:
+class Llama:
+    def __init__(self, setup: Setup, child: Child, connection: Connection, slots: int) -> None:
+        self.setup = setup
         self.child = child
         self.slots = [Slot(number) for number in range(slots)]
         """Least recently used first."""
@@ -46,19 +53,9 @@ class Engine:
         self._headers = {"authorization": f"Bearer {connection.key}", **LLAMA_HEADERS}
 
     @classmethod
-    async def start(
-        cls, model: Path, endpoint: Endpoint, slots: int, prefixes: Path, private_files: str
-    ) -> "Engine":
+    async def start(cls, setup: Setup, slots: int, timeout: float, prefixes: Path) -> "Llama":
         key = secrets.token_urlsafe(32)
-        job = {
-            "model": str(model),
-            "key": key,
-            "slots": slots,
-            "context_tokens": endpoint.context_tokens or CONTEXT_TOKENS,
-            "threads": endpoint.threads,
-            "prefixes": str(prefixes),
-            "private_files": private_files,
-        }
+        job = vars(setup) | {"key": key, "slots": slots, "prefixes": str(prefixes)}
         with tempfile.TemporaryFile() as log:
             child = await Child.start("llama_child", job, _TUNING, log)
             try:
@@ -70,13 +67,14 @@ class Engine:
                 await child.end()
                 log.seek(0)
                 lines = log.read().decode(errors="replace").strip().splitlines()
+                reason = lines[0][:200] if lines else "the engine crashed"
                 raise ModelError(
-                    f"Cannot load {model}: {lines[0][:200] if lines else 'the engine crashed'}. "
+                    f"Cannot load {setup.model}: {reason}. "
                     "Check that it is a whole GGUF file, and that it fits in memory."
                 )
-        connection = Connection(url, endpoint.timeout, NAME)
+        connection = Connection(url, timeout, NAME)
         connection.key = key
-        return cls(child, connection, slots)
+        return cls(setup, child, connection, slots)
 
     @property
     def idle(self) -> bool:
@@ -95,10 +93,26 @@ class Engine:
         slot.busy = True
         return slot
 
-    async def render(self, messages: Sequence[Message]) -> str:
-        turns = [{"role": each.role, "content": as_text(each.content)} for each in messages]
+    async def control_tokens(self, text: str) -> set[str]:
+        """Those that the text spells."""
+        if not (candidates := set(BRACKETED.findall(text))):
+            return set()
+        body = {"content": "\n".join(candidates), "with_pieces": True}
+        tokens = (await self.call("/tokenize", body))["tokens"]
+        return candidates.intersection(str(token["piece"]) for token in tokens)
+
+    async def render(self, messages: Sequence[Message], control_tokens: set[str]) -> str:
+        """Up to where the answer starts."""
+        turns = [
+            {
+                "role": each.role,
+                "content": as_text(each.content, control_tokens, each.role == "system"),
+            }
+            for each in messages
+        ]
         body = {"messages": turns, "chat_template_kwargs": {"enable_thinking": False}}
-        return str((await self.call("/apply-template", body))["prompt"])
+        prompt = str((await self.call("/apply-template", body))["prompt"])
+        return prompt + way_to_answer(prompt)
 
     async def count_tokens(self, text: str) -> int:
         return len((await self.call("/tokenize", {"content": text, "add_special": True}))["tokens"])
@@ -120,7 +134,7 @@ class Engine:
 
     @contextmanager
     def _killed_if_silent(self) -> Iterator[None]:
-        """A hung engine does not recover, so the next attempt starts a new one."""
+        """A hung llama.cpp does not recover, so the next attempt starts a new one."""
         try:
             yield
         except Silence:
