@@ -22,6 +22,8 @@ class Abilities:
     context_tokens: int = 128_000
     compute_bound: bool = False
     """Whether parallel streams share one processor, so that every token adds to the wait."""
+    small: bool = False
+    """Known to have only a few billion parameters, so it needs a firm hand and judges poorly."""
     grammar: bool = False
     prefill: bool = False
     probabilities: bool = False

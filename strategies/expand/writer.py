@@ -177,7 +177,7 @@ class Writer:
         }
         turns = [Message("system", prompt(f"expand/{kind}", **sizes))]
         # Small models need the example. Large ones would copy its length.
-        if with_example and self._abilities.compute_bound:
+        if with_example and self._abilities.small:
             topic, _, titles = prompt(f"expand/{kind}-example").partition("\n")
             turns += [
                 Message("user", prompt("expand/topic", topic=topic)),

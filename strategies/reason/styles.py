@@ -86,7 +86,7 @@ class Manner:
 
 def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:
     abilities = tools.model.abilities
-    is_guided = abilities.compute_bound and abilities.grammar and abilities.prefill
+    is_guided = abilities.small and abilities.grammar and abilities.prefill
     prompt: str = style
     if style in ("symbolism", "full") and not about_code:
         prompt += "-sums"

@@ -4,7 +4,6 @@ import os
 import resource
 import subprocess
 
-import anyio
 import psutil
 import pytest
 
@@ -12,9 +11,7 @@ from tests.benchmarks.harness import real_tools
 from tests.lsp_client import PROGRAM, Client, span
 from tests.server.conftest import SMALL_MODEL
 from tests.waiting import children, eventually, has_ended
-from thoughtls.server.providers.discovery import local_models
 from thoughtls.server.providers.embedded.downloads import Download, locate
-from thoughtls.server.settings import Settings
 from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.model import Message, Request
 from thoughtls.strategies.tasks import concurrently

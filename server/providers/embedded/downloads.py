@@ -95,12 +95,12 @@ def locate(model: str) -> Download | Path:
             model, (*_DESCRIPTIONS, *files), size * 10**6, "model-q4_0.gguf", room * 10**6
         )
     if (path := Path(model).expanduser().absolute()).is_file():
-        parts = [path.with_name(name) for name in _parts(path.name)]
+        parts = [path.with_name(name) for name in parts_of(path.name)]
         if missing := [part for part in parts if not part.is_file()]:
             raise InputError(f"{missing[0]} is missing. Put all the model's parts in one folder.")
         return parts[0]
     if on_the_hub := _ON_THE_HUB.fullmatch(model):
-        return Download(on_the_hub[1], tuple(reversed(_parts(on_the_hub[2]))))
+        return Download(on_the_hub[1], tuple(reversed(parts_of(on_the_hub[2]))))
     raise InputError(
         f"There is no model file {model}. Set model to the path of a GGUF file or to "
         "OWNER/REPOSITORY/FILE.gguf, or set the provider that serves this model."
@@ -111,7 +111,7 @@ def amount(size: float) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
-def _parts(name: str) -> list[str]:
+def parts_of(name: str) -> list[str]:
     """All the files of a split model. The engine is given the first, and finds the others."""
     if not (part := _PART.fullmatch(name)):
         return [name]

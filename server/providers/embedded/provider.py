@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from thoughtls.server.providers.embedded import link
-from thoughtls.server.providers.embedded.downloads import DEFAULT_MODEL, locate
+from thoughtls.server.providers.embedded.downloads import DEFAULT_MODEL, Download, locate, parts_of
 from thoughtls.server.providers.embedded.templates import BREAK
 from thoughtls.server.providers.faults import with_retries
 from thoughtls.server.providers.host import Host
@@ -15,6 +15,8 @@ from thoughtls.strategies.model import Abilities, OnText, Reply, Request
 
 _SLOTS = 4
 _CONTEXT_TOKENS = 8192
+_SMALL_BYTES = 2_600_000_000
+"""Four billion parameters, at five bits each."""
 
 
 class Embedded:
@@ -32,6 +34,7 @@ class Embedded:
             self._slots,
             self._window,
             compute_bound=True,
+            small=self._is_small(),
             grammar=True,
             prefill=True,
             probabilities=True,
@@ -80,6 +83,13 @@ class Embedded:
         }
         await link.ask(self._settings, job, read)
         return transcript.reply(link.NAME)
+
+    def _is_small(self) -> bool:
+        """The built-in models are. Others go by their files, once those are here."""
+        if isinstance(self._source, Download) and self._source.convert_to:
+            return True
+        files = [self._file.with_name(name) for name in parts_of(self._file.name)]
+        return 0 < sum(file.stat().st_size for file in files if file.exists()) < _SMALL_BYTES
 
     def _job(self, name: str) -> link.Event:
         try:

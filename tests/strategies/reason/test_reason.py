@@ -18,7 +18,13 @@ TEXT = "STEP = 2\n\ndef grow(n):\n    return n + STEP\n"
 CODE = Code(Source("grow.py", TEXT), start=30, end=30, link="file:///my (old)/grow.py")
 LINK = "file:///my%20%28old%29/grow.py"
 SUM = "A crate holds 6 rows of 7 eggs, and 2 break. How many are left?"
-LOCAL = {"prefill": True, "grammar": True, "compute_bound": True, "context_tokens": 8192}
+LOCAL = {
+    "prefill": True,
+    "grammar": True,
+    "compute_bound": True,
+    "small": True,
+    "context_tokens": 8192,
+}
 
 
 def replying(*replies, **abilities):
