@@ -22,10 +22,11 @@ from pydantic import (
     ValidationError,
 )
 
+from thoughtls.server.commands.table import TABLE
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.tools import prompt_names
 
-COMMANDS = ("expand", "reason", "merge")
+COMMANDS = tuple(row.name for row in TABLE)
 VARIABLE_PREFIX = "THOUGHT_LS_"
 
 

@@ -39,6 +39,7 @@ class Client:
         self.before_edit = lambda: True
         """Runs when an edit arrives. False refuses it."""
         self.choice = "Download"
+        self.length_header = b"Content-Length"
         self.lock = threading.Condition()
         self._responses, self._ids = {}, itertools.count(1)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -197,7 +198,9 @@ class Client:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         with self.lock:
             if not self.process.stdin.closed:
-                self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+                self.process.stdin.write(
+                    b"%s: %d\r\n\r\n%s" % (self.length_header, len(body), body)
+                )
                 self.process.stdin.flush()
 
     def _read(self):

@@ -1,11 +1,13 @@
 """A scripted model server on loopback that speaks the OpenAI, Anthropic and Ollama protocols."""
 
+import itertools
 import json
 import re
 import select
 import socket
 import threading
 import time
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -35,6 +37,14 @@ class Raw:
     status: int
     body: str | bytes | dict = ""
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Endless:
+    """A stream of whatever `frame(count)` gives, until the client hangs up."""
+
+    frame: Callable[[int], str]
+    pace: float = 0.02
 
 
 @dataclass
@@ -116,6 +126,8 @@ class _Handler(BaseHTTPRequestHandler):
                 reply = server.script(call)
                 if isinstance(reply, Raw):
                     self._raw(reply)
+                elif isinstance(reply, Endless):
+                    self._go_on(reply)
                 else:
                     self._say(call, Say(reply) if isinstance(reply, str) else reply)
         finally:
@@ -136,10 +148,7 @@ class _Handler(BaseHTTPRequestHandler):
         used = (say.input_tokens or len(call.prompt) // 4, say.output_tokens or len(chunks))
         start, deltas, end = frames(chunks, say.finish, *used)
         self._pause(say.wait)
-        self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
-        self.send_header("transfer-encoding", "chunked")
-        self.end_headers()
+        self._begin_stream()
         if say.pace or say.gate:
             began = time.monotonic()
             for count, delta in enumerate(deltas, start=1):
@@ -151,6 +160,18 @@ class _Handler(BaseHTTPRequestHandler):
             deltas = []
         self._chunk(start + "".join(deltas) + (end if say.finish else ""))
         self.wfile.write(b"0\r\n\r\n")
+
+    def _go_on(self, endless):
+        self._begin_stream()
+        for count in itertools.count():
+            self._chunk(endless.frame(count))
+            self._pause(endless.pace)
+
+    def _begin_stream(self):
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.send_header("transfer-encoding", "chunked")
+        self.end_headers()
 
     def _chunk(self, text):
         if data := text.encode():

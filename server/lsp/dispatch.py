@@ -20,9 +20,11 @@ from thoughtls.server.lsp.landing import land, open_new
 from thoughtls.server.lsp.run import Run
 from thoughtls.server.providers.discovery import local_models
 from thoughtls.server.providers.pool import Pool
+from thoughtls.server.providers.remote import RemoteProvider
 from thoughtls.strategies.errors import InputError, ThoughtError
 from thoughtls.strategies.merge import Merged
 from thoughtls.strategies.reason import Answer
+from thoughtls.strategies.tasks import concurrently
 from thoughtls.strategies.tools import Outcome
 
 _ROWS = {row.editor_name: row for row in TABLE}
@@ -112,8 +114,10 @@ class Dispatcher:
         return f"Merged into {await open_new(editor, folder, 'merged', merged.text)}."
 
     async def _models(self) -> dict[str, Any]:
-        def described(chosen: settings.Settings) -> dict[str, Any]:
+        async def described(chosen: settings.Settings) -> dict[str, Any]:
             provider = self._pool.provider(chosen)
+            if isinstance(provider, RemoteProvider):
+                await provider.locate()
             values = chosen.model_dump(include={"provider", "base_url", "model"}, exclude_none=True)
             return {"label": provider.label, "local": provider.local, "settings": values}
 
@@ -122,7 +126,8 @@ class Dispatcher:
             settings.Settings(**endpoint.model_dump(), cache_dir=current.cache_dir)
             for endpoint in (settings.Endpoint(), *await local_models(current))
         ]
-        return {"current": described(current), "choices": [described(each) for each in choices]}
+        chosen, *others = await concurrently(described, [current, *choices])
+        return {"current": chosen, "choices": others}
 
     def _layer(self) -> settings.Layer:
         if not isinstance(self._editor.settings, dict):

@@ -34,7 +34,7 @@ class Anthropic(RemoteProvider):
     def __init__(self, endpoint: Endpoint) -> None:
         base_url = endpoint.base_url and endpoint.base_url.removesuffix("/v1")
         super().__init__(endpoint.model_copy(update={"base_url": base_url}))
-        self.thinks = True
+        self.thinks, self.thinks_untagged = True, False
         self._being_cached: dict[tuple[Message, ...], anyio.Event] = {}
 
     async def discover(self) -> Abilities:
@@ -83,6 +83,8 @@ class Anthropic(RemoteProvider):
                 transcript.input_tokens = sum(usage.get(count) or 0 for count in _PROMPT_COUNTS)
             case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}:
                 return str(text)
+            case {"type": "content_block_delta", "delta": {"thinking": str(thinking)}}:
+                transcript.add_thinking(thinking)
             case {"type": "message_delta", "delta": {"stop_reason": str(reason)}}:
                 transcript.finish = _FINISHES.get(reason, reason)
                 transcript.output_tokens = int(event.get("usage", {}).get("output_tokens", 0))

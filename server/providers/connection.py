@@ -18,6 +18,8 @@ from thoughtls.strategies.errors import ModelError
 
 Event = dict[str, Any]
 _LONGEST_LINE = 4_000_000
+_TIMEOUTS_WITHOUT_TEXT = 5
+"""How long pings and thinking can keep a stream alive: ten minutes by default."""
 
 
 def is_loopback(url: str) -> bool:
@@ -31,7 +33,10 @@ def is_loopback(url: str) -> bool:
 @dataclass(eq=False)
 class _Stream:
     silence: anyio.CancelScope
+    no_text: anyio.CancelScope
     queued: bool = True
+    """Nothing at all has come yet."""
+    has_text: bool = False
 
 
 class Connection:
@@ -57,12 +62,28 @@ class Connection:
         headers: Mapping[str, str],
         body: Event,
         on_event: Callable[[Event], bool],
+        text_so_far: Callable[[], str] | None = None,
     ) -> None:
-        """Hands over each server-sent or line-delimited event until `on_event` answers True."""
-        stream = _Stream(anyio.CancelScope(deadline=anyio.current_time() + self._timeout))
+        """Hands over each server-sent or line-delimited event until `on_event` answers True.
+
+        With `text_so_far`, only an event that changes it shows that the reply is advancing.
+        """
+        now, patience = anyio.current_time(), _TIMEOUTS_WITHOUT_TEXT * self._timeout
+        stream = _Stream(
+            anyio.CancelScope(deadline=now + self._timeout),
+            anyio.CancelScope(deadline=now + patience),
+        )
+
+        def handle(event: Event) -> bool:
+            before = text_so_far() if text_so_far else None
+            is_done = on_event(event)
+            if not text_so_far or text_so_far() != before:
+                self._advanced(stream)
+            return is_done
+
         self._streams.add(stream)
         try:
-            with stream.silence:
+            with stream.no_text, stream.silence:
                 async with self._client.stream(
                     "POST",
                     self._address(path),
@@ -72,12 +93,17 @@ class Connection:
                     if response.status_code != 200:
                         await response.aread()
                         raise self._fault(response, response.text)
-                    await self._read(response, stream, on_event)
+                    await self._read(response, stream, handle)
                 return
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
         finally:
             self._streams.discard(stream)
+        if stream.no_text.cancelled_caught:
+            raise ModelError(
+                f"{self.name} sent no text for {patience:g} s. If the model is only slow, raise "
+                "the timeout setting."
+            )
         raise Silence(
             f"{self.name} was silent for {self._timeout:g} s. If the model is only slow, "
             "raise the timeout setting.",
@@ -98,11 +124,15 @@ class Connection:
             raise PassingFault(f"{self.name} sent an empty reply. Try again.")
         return events[0]
 
-    async def probe(self, path: str, headers: Mapping[str, str] | None = None) -> Event:
-        """A page at the server's root, or nothing if it has no such page."""
+    async def probe(
+        self, path: str, headers: Mapping[str, str] | None = None, body: Event | None = None
+    ) -> Event:
+        """A page at the server's root, or nothing if it has no such page. A body is posted."""
         with suppress(httpx.HTTPError, ValueError), anyio.move_on_after(2):
             try:
-                response = await self._client.get(self._url.join(path), headers=headers)
+                response = await self._client.request(
+                    "POST" if body else "GET", self._url.join(path), headers=headers, json=body
+                )
             except httpx.ConnectError:
                 self.was_down = True
                 raise
@@ -162,6 +192,14 @@ class Connection:
             if stream.queued:
                 stream.silence.deadline = deadline
         speaker.queued = False
+
+    def _advanced(self, speaker: _Stream) -> None:
+        """Likewise, a stream that has had only pings may be waiting for this one's slot."""
+        deadline = anyio.current_time() + _TIMEOUTS_WITHOUT_TEXT * self._timeout
+        for stream in self._streams:
+            if stream is speaker or not stream.has_text:
+                stream.no_text.deadline = deadline
+        speaker.has_text = True
 
     def _fault(self, response: httpx.Response, body: str) -> ModelError:
         return fault_for(self.name, response.status_code, self._redacted(body), response.headers)

@@ -21,9 +21,21 @@ class Ollama(RemoteProvider):
     def __init__(self, endpoint: Endpoint) -> None:
         url = endpoint.base_url or url_of_host(os.environ.get("OLLAMA_HOST", ""))
         super().__init__(endpoint.model_copy(update={"base_url": url.removesuffix("/v1")}))
+        self._must_think = False
 
     async def discover(self) -> Abilities:
-        self.named_model()
+        shown = await self.connection.probe(
+            f"{self.root}/api/show", self.headers(), {"model": self.named_model()}
+        )
+        match shown:
+            case {"thinking": {"values": [_, *_] as choices}} if False not in choices and (
+                "thinking" in shown.get("capabilities", ())
+            ):
+                self.thinks = self._must_think = True
+            case {"capabilities": [*able]} if "thinking" not in able and (
+                "<think>" not in str(shown.get("template"))
+            ):
+                self.thinks_untagged = False
         return Abilities(slots=1, context_tokens=_CONTEXT_TOKENS, compute_bound=True)
 
     def body(self, request: Request, max_tokens: int) -> Event:
@@ -33,11 +45,13 @@ class Ollama(RemoteProvider):
             "num_predict": max_tokens,
             "temperature": request.temperature,
         }
+        # A model that ignores the switch thinks in its text. Without it, Ollama sets that apart.
+        think = {} if self._must_think or self.thinks_untagged else {"think": False}
         return {
             "model": self.named_model(),
             "messages": [vars(message) for message in request.messages],
             "options": options | ({} if request.seed is None else {"seed": request.seed}),
-            "think": False,
+            **think,
             "truncate": False,
             "shift": False,
         }
@@ -48,7 +62,7 @@ class Ollama(RemoteProvider):
             transcript.input_tokens = int(event.get("prompt_eval_count", 0))
             transcript.output_tokens = int(event.get("eval_count", 0))
         message = event.get("message") or {}
-        transcript.thought |= bool(message.get("thinking"))
+        transcript.add_thinking(message.get("thinking") or "")
         return message.get("content") or ""
 
 

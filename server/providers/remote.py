@@ -6,24 +6,28 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
+from urllib.parse import urlsplit
 
 import anyio
 
 from thoughtls.server.providers.connection import Connection, Event, is_loopback
 from thoughtls.server.providers.faults import with_retries
 from thoughtls.server.providers.host import Host
+from thoughtls.server.providers.thinking import THINKING_ROOM
 from thoughtls.server.providers.transcript import Transcript
 from thoughtls.server.settings import Endpoint
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.model import (
     Abilities,
+    Message,
     OnText,
     Reply,
     Request,
     estimate_prompt_tokens,
 )
 
-_THINKING_ROOM = 8192
+_TRIAL = "Reply with the one word OK."
+_TRIAL_TOKENS = 2048
 
 
 class RemoteProvider(ABC):
@@ -36,10 +40,14 @@ class RemoteProvider(ABC):
         self.endpoint = endpoint
         self.url = endpoint.base_url or self.default_url
         self.label = endpoint.model or endpoint.provider
-        # Ollama forwards its cloud models from a local port.
-        self.local = is_loopback(self.url) and not self.label.endswith((":cloud", "-cloud"))
+        self.root = urlsplit(self.url).path.removesuffix("/v1")
+        self.local = is_loopback(self.url)
+        """Whether text stays on this machine. `locate` has the last word."""
         self.connection = Connection(self.url, endpoint.timeout)
         self.thinks = False
+        self.thinks_untagged: bool | None = None
+        """Whether its text starts with thinking that only a closing tag marks, once we know."""
+        self._trying = anyio.Lock()
         self._abilities: Abilities | None = None
         self._slots = anyio.Semaphore(1)
         self._setting_up = anyio.Lock()
@@ -58,7 +66,21 @@ class RemoteProvider(ABC):
         key = self.connection.key
         return {"authorization": f"Bearer {key}"} if key else {}
 
+    async def locate(self) -> None:
+        """Ollama forwards some models from its local port, under any name and any protocol."""
+        if not is_loopback(self.url):
+            return
+        listed = (await self.connection.probe(f"{self.root}/api/tags")).get("models")
+        forwarded = {
+            _ollama_name(str(model.get("name")))
+            for model in (listed if isinstance(listed, list) else [])
+            if isinstance(model, dict) and model.get("remote_host")
+        }
+        name = _ollama_name(self.label)
+        self.local = name not in forwarded and not name.endswith((":cloud", "-cloud"))
+
     async def abilities(self) -> Abilities:
+        """Asked once for each run, since a name may have come to mean another model."""
         async with self._setting_up:
             if self._abilities is None:
                 self.connection.key = await self._key()
@@ -71,37 +93,60 @@ class RemoteProvider(ABC):
                 )
                 if found != self._abilities:
                     self._abilities, self._slots = found, anyio.Semaphore(found.slots)
+            await self.locate()
             return self._abilities
 
     async def prepare(self, host: Host) -> None:
-        await self.abilities()
+        if self._abilities is None:
+            await self.abilities()
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
         async with self._slots:
             return await with_retries(lambda: self.attempt(request, on_text))
 
     async def attempt(self, request: Request, on_text: OnText | None) -> Reply:
-        window = (await self.abilities()).context_tokens
+        """Asks again if the model turns out to think in a way that we did not allow for."""
+        window = (self._abilities or await self.abilities()).context_tokens
         spare = window - estimate_prompt_tokens(request.messages) - request.max_tokens
-        room = max(0, min(_THINKING_ROOM, spare))
-        had_room = self.thinks
-        transcript = Transcript(request, on_text)
-        await self.connection.stream(
-            self.path,
-            self.headers(),
-            self.body(request, request.max_tokens + room * had_room),
-            lambda event: transcript.add(self.read(event, transcript)),
-        )
-        reply = transcript.reply(self.connection.name)
+        room = max(0, min(THINKING_ROOM, spare))
+        had_room, hid_thinking = self.thinks, bool(self.thinks_untagged)
+        transcript, reply = await self._stream(request, on_text, room * had_room, hid_thinking)
+        if transcript.thought_untagged:
+            self.thinks = self.thinks_untagged = True
+        elif transcript.may_be_thinking and not hid_thinking:
+            reply = _with_cost_of(await self._try_for_thinking(window), reply)
+            if self.thinks_untagged:
+                return _with_cost_of(reply, await self.attempt(request, on_text))
+        elif self.thinks_untagged is None:
+            self.thinks_untagged = False
         if had_room or not room or not transcript.ran_out_thinking:
             return reply
         self.thinks = True
-        again = await self.attempt(request, on_text)
-        return replace(
-            again,
-            input_tokens=reply.input_tokens + again.input_tokens,
-            output_tokens=reply.output_tokens + again.output_tokens,
+        return _with_cost_of(reply, await self.attempt(request, on_text))
+
+    async def _try_for_thinking(self, window: int) -> Reply:
+        """A reply that was cut may have been all thinking. One that ends by itself will tell."""
+        async with self._trying:
+            if self.thinks_untagged is not None:
+                return Reply("")
+            trial = Request([Message("user", _TRIAL)], min(_TRIAL_TOKENS, window // 2))
+            transcript, reply = await self._stream(trial, None, room=0, untagged=False)
+            self.thinks_untagged = transcript.thought_untagged
+            self.thinks |= transcript.thought
+            return reply
+
+    async def _stream(
+        self, request: Request, on_text: OnText | None, room: int, untagged: bool
+    ) -> tuple[Transcript, Reply]:
+        transcript = Transcript(request, on_text, untagged)
+        await self.connection.stream(
+            self.path,
+            self.headers(),
+            self.body(request, request.max_tokens + room),
+            lambda event: transcript.add(self.read(event, transcript)),
+            lambda: transcript.text,
         )
+        return transcript, transcript.reply(self.connection.name)
 
     async def close(self) -> None:
         await self.connection.close()
@@ -131,6 +176,19 @@ class RemoteProvider(ABC):
         if not (key.isascii() and key.isprintable()):
             raise InputError("The API key holds a line break or a non-ASCII letter. Copy it again.")
         return key
+
+
+def _with_cost_of(discarded: Reply, reply: Reply) -> Reply:
+    return replace(
+        reply,
+        input_tokens=discarded.input_tokens + reply.input_tokens,
+        output_tokens=discarded.output_tokens + reply.output_tokens,
+    )
+
+
+def _ollama_name(name: str) -> str:
+    name = name.lower().removeprefix("registry.ollama.ai/").removeprefix("library/")
+    return name.removesuffix(":latest")
 
 
 async def _run_key_command(command: str) -> str:

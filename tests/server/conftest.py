@@ -28,7 +28,11 @@ def client(mock, tmp_path):
 @pytest.fixture
 def cli(mock, tmp_path):
     def run(*arguments, stdin="", **variables):
-        env = os.environ | mock.env() | {"THOUGHT_LS_LOCAL_SERVERS": "none"}
+        env = (
+            os.environ
+            | mock.env(variables.get("provider", "openai"))
+            | {"THOUGHT_LS_LOCAL_SERVERS": "none"}
+        )
         env |= {f"THOUGHT_LS_{name.upper()}": str(value) for name, value in variables.items()}
         done = subprocess.run(
             [PROGRAM, *arguments],

@@ -67,6 +67,11 @@ def test_bad_arguments_name_the_cause(client):
     assert "nothing to expand" in client.expand(uri, span(0), prompt=None)["message"]
 
 
+def test_a_header_may_be_in_any_case(client):
+    client.length_header = b"content-length"
+    assert client.execute("lastResult") is None
+
+
 def test_editor_settings_outrank_variables_and_can_change(client, mock):
     client.notify(
         "workspace/didChangeConfiguration", settings={"thought": {"expand": {"model": "big"}}}
@@ -178,6 +183,17 @@ def test_the_picker_offers_the_embedded_model_and_local_servers(mock, tmp_path):
         {"provider": "embedded"},
         {"provider": "ollama", "base_url": mock.url, "model": "tiny"},
     ]
+
+
+def test_the_picker_knows_which_models_leave_the_machine(mock, tmp_path):
+    models = [{"name": "tiny"}, {"name": "mine", "remote_host": "https://ollama.com:443"}]
+    mock.pages = {"/api/version": {"version": "1"}, "/api/tags": {"models": models}}
+    with Client(tmp_path, {"THOUGHT_LS_LOCAL_SERVERS": mock.url}) as client:
+        assert [each["local"] for each in client.execute("models")["choices"]] == [
+            True,
+            True,
+            False,
+        ]
 
 
 def test_a_question_never_edits_and_can_be_followed_up_after_closing(client, mock):

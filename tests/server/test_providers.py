@@ -1,5 +1,6 @@
 """The remote providers, against a scripted server."""
 
+import json
 import socket
 import threading
 import time
@@ -9,9 +10,10 @@ import pytest
 
 from tests.benchmarks.harness import real_tools
 from tests.mock_server import MockServer, Raw, Say, sse
+from thoughtls.server.providers.connection import Connection
 from thoughtls.server.providers.ollama import url_of_host
 from thoughtls.server.providers.openai import OpenAI
-from thoughtls.server.settings import Layer, load
+from thoughtls.server.settings import Endpoint, Layer, load
 from thoughtls.strategies.budget import Budget
 from thoughtls.strategies.errors import BudgetError, InputError, ModelError
 from thoughtls.strategies.model import Message, Request
@@ -33,6 +35,19 @@ def says(text):
 def in_turn(*replies):
     queue = list(replies)
     return lambda call: queue.pop(0) if len(queue) > 1 else queue[0]
+
+
+def google_quota(period, delay):
+    details = [
+        {"violations": [{"quotaId": f"GenerateRequests{period}PerProjectPerModel-FreeTier"}]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay},
+    ]
+    return json.dumps([{"error": {"code": 429, "message": "Quota", "details": details}}], indent=2)
+
+
+def routed(raw):
+    """OpenRouter's error for one of the provider behind it."""
+    return {"error": {"message": "Provider returned error", "code": 400, "metadata": {"raw": raw}}}
 
 
 @asynccontextmanager
@@ -80,6 +95,7 @@ async def test_only_an_explicit_stop_is_success(mock, provider):
         (["<thi", "nk>1. decoy</think>1. Real"], "1. Real", True),
         (["<think>1. decoy, never closed"], "", False),
         (["1. decoy\n</th", "ink>\n\nReal"], "Real", True),
+        (["A decoy.</think>Real"], "Real", True),
         (["Strip the </think> tag."], "Strip the </think> tag.", True),
         (["Clear\x1b[2J"], "Clear[2J", True),
     ],
@@ -167,6 +183,11 @@ async def test_only_the_limited_calls_retry_and_they_wait_as_told(mock):
         ),
         (Raw(404, {"error": "no such model"}), 1, "Check the model"),
         (Raw(307, "", {"location": "/elsewhere/chat/completions"}), 1, "base_url"),
+        (Raw(429, google_quota("PerDay", "9s")), 1, "quota for the day"),
+        (Raw(429, google_quota("PerMinute", "899.5s")), 1, "Try again in 90"),
+        (Raw(400, routed('{"error": {"message": "One image at most"}}')), 1, "400: One image at"),
+        (Raw(200, sse(routed("Flagged upstream"))), 1, "400: Flagged upstream"),
+        (Raw(400, "No max_completion_tokens or max_tokens"), 2, "Check the model and provider"),
         (Raw(400, "malformed"), 1, "Check the model and provider"),
     ],
 )
@@ -187,6 +208,67 @@ async def test_refused_options_are_dropped_and_stay_dropped(mock):
     async with model_of(mock) as model:
         assert [(await model.chat(asking())).text for _ in range(2)] == ["Fine", "Fine"]
     assert len(mock.calls) == 4
+
+
+async def test_gemini_is_given_the_wait_that_its_body_asks_for(mock):
+    times, replies = [], in_turn(Raw(429, google_quota("PerMinute", "1s")), "Fine")
+    mock.script = lambda call: times.append(time.monotonic()) or replies(call)
+    assert (await chat(mock)).text == "Fine"
+    assert times[1] - times[0] >= 1
+
+
+async def test_an_option_refused_behind_openrouter_is_dropped(mock):
+    refusal = Raw(400, routed(json.dumps({"error": {"message": "Unsupported: 'temperature'"}})))
+    mock.script = lambda call: refusal if "temperature" in call.body else "Fine"
+    assert (await chat(mock)).text == "Fine"
+
+
+async def test_a_server_that_knows_only_max_tokens_gets_that(mock):
+    refusal = Raw(400, {"error": "Unrecognized request argument: max_completion_tokens"})
+    mock.script = lambda call: refusal if "max_completion_tokens" in call.body else "Fine"
+    provider = OpenAI(Endpoint(provider="openai", base_url="https://team.openai.azure.com/openai"))
+    provider.connection = Connection(mock.url, timeout=9)
+    provider.endpoint = Endpoint(model="m")
+    assert [(await provider.chat(asking())).text for _ in range(2)] == ["Fine", "Fine"]
+    assert ["max_tokens" in call.body for call in mock.calls] == [False, True, True]
+    await provider.close()
+
+
+@pytest.mark.parametrize(
+    ("host", "header"),
+    [
+        ("team.openai.azure.com", "api-key"),
+        ("team.cognitiveservices.azure.com", "api-key"),
+        ("team.services.ai.azure.com", "api-key"),
+        ("team.openai.azure.us", "api-key"),
+        ("vllm.westeurope.cloudapp.azure.com", "authorization"),
+    ],
+)
+def test_only_azure_openai_gets_its_own_header(host, header):
+    provider = OpenAI(Endpoint(provider="openai", base_url=f"https://{host}/v1"))
+    provider.connection.key = "dummy-key"
+    assert list(provider.headers()) == [header]
+
+
+@pytest.mark.parametrize(("name", "window"), [("big", 32768), ("tuned", 32768), (None, 4096)])
+async def test_vllm_gives_the_window_of_the_model_named(mock, name, window):
+    cards = [
+        {"id": "small", "max_model_len": 4096},
+        {"id": "big", "max_model_len": 32768},
+        {"id": "tuned", "max_model_len": None, "parent": "big"},
+    ]
+    mock.pages = {"/v1/models": {"data": cards}}
+    async with model_of(mock, model=name) as model:
+        assert model.abilities.context_tokens == window
+
+
+@each_provider
+def test_a_model_that_ollama_forwards_is_not_local(cli, mock, provider):
+    models = [{"name": "mine:latest", "remote_host": "https://ollama.com:443"}, {"name": "own:1b"}]
+    mock.pages = {"/api/tags": {"models": models}}
+    for name, is_local in (("Mine", False), ("own:1b", True), ("unlisted:cloud", False)):
+        done = cli("reason", "Why?", "--model", name, provider=provider)
+        assert ("not on this machine" not in done.stderr) == is_local
 
 
 async def test_queueing_is_not_a_stall():
