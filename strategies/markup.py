@@ -2,32 +2,25 @@
 
 import re
 
-_CODE = re.compile(
-    r"^(?P<fence>```+)[^`\n]*\n.*?^(?P=fence)[ \t]*$|(?<![`\\])`[^`\n<]+`(?!`)",
-    re.MULTILINE | re.DOTALL,
-)
-_ACTIVE = re.compile(
-    r"!(?=\[)"
-    r"|<(?=(?:img|image|picture|source|video|audio|track|svg|iframe|frame|object|embed|input"
-    r"|link|meta|base|style|script|form)\b)"
-    r"|<(?=[a-z][^<>]*\b(?:style|background|href|on[a-z]+)\s*=)"
-    r"|<(?=(?:command|vscode[\w-]*|javascript):)"
-    r"|\](?=[(:]\s*<?(?:command|vscode[\w-]*|javascript):)",
-    re.IGNORECASE,
-)
+_MAY_BE_ACTIVE = re.compile(r"!\[|<[A-Za-z]|\][(:](?!https?://|file://)")
+_MOST_ROUNDS = 8
 
 
 def defuse(markdown: str) -> str:
-    """Escapes whatever a renderer would fetch or run: images, active HTML and command links."""
-    if not _ACTIVE.search(markdown):
-        return markdown
-    pieces, position = [], 0
-    for code in _CODE.finditer(markdown):
-        pieces += [_escape_active(markdown[position : code.start()]), code[0]]
-        position = code.end()
-    escaped = "".join(pieces) + _escape_active(markdown[position:])
-    # The pattern above only approximates code spans. The parser has the last word.
-    return _escape_active(markdown) if _is_active(escaped) else escaped
+    """Escapes whatever a renderer would fetch or run: images, active HTML and command links.
+
+    Code is left as it is. Each escape can change how the rest is read, so it is read again.
+    """
+    for _ in range(_MOST_ROUNDS):
+        if not _MAY_BE_ACTIVE.search(markdown):
+            return markdown
+        # The server's start-up needs `fenced`, but not the parser.
+        from thoughtls.strategies.active import active_places
+
+        if not (places := active_places(markdown)):
+            return markdown
+        markdown = _escaped(markdown, places)
+    return _escaped(markdown, {mark.start() for mark in re.finditer(r"[<\[]", markdown)})
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -37,16 +30,5 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
-def _escape_active(text: str) -> str:
-    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", text)
-
-
-def _is_active(markdown: str) -> bool:
-    from markdown_it import MarkdownIt
-
-    blocks = MarkdownIt().enable("table").parse(markdown)
-    tokens = [token for block in blocks for token in (block, *(block.children or ()))]
-    return any(
-        token.type == "image" or (token.type.startswith("html") and _ACTIVE.search(token.content))
-        for token in tokens
-    )
+def _escaped(text: str, places: set[int]) -> str:
+    return "".join(f"&#{ord(each)};" if at in places else each for at, each in enumerate(text))

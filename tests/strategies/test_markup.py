@@ -25,6 +25,19 @@ PIECES = [
     "<div>",
     "> ",
     "!",
+    "[k](&#99;ommand:run)",
+    "[k][c]",
+    "[c]: <COMMAND:run>",
+    "<command:run>",
+    '<p title=">" onclick=run>',
+    "~~~",
+    "- ",
+    "    ",
+    "\r",
+    "a|b\n-|-\n",
+    "<!--",
+    "[",
+    "]",
 ]
 markdown = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 
@@ -32,11 +45,44 @@ markdown = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 @settings(max_examples=1500)
 @given(markdown)
 def test_nothing_defused_loads_or_runs(text):
-    assert not re.search(r'<img|href="command:', MarkdownIt().render(defuse(text)))
+    # The user's own document may define what the reply refers to.
+    page = defuse(text) + "\n\n[b]: https://x.example"
+    for renderer in (MarkdownIt(), MarkdownIt().enable("table"), MarkdownIt("js-default")):
+        assert not re.search(r'(?i)<img|<p title|href="command:', renderer.render(page))
+
+
+@given(markdown)
+def test_defusing_only_escapes(text):
+    assert re.sub(r"&#(33|60|91);", lambda code: chr(int(code[1])), defuse(text)) == text
 
 
 @pytest.mark.parametrize(
-    "code", ["Use `vec![1]` here.", "```html\n<img src=x>\n```", "A [link](https://x.example)."]
+    ("text", "defused"),
+    [
+        ("`<img>` and <img> and `<img>`", "`<img>` and &#60;img> and `<img>`"),
+        ("> - a\n>   [k](&#99;ommand:foo) `[k]`", "> - a\n>   &#91;k](&#99;ommand:foo) `[k]`"),
+        ("a|b\n-|-\n`![x]`|![x](y)", "a|b\n-|-\n`![x]`|&#33;[x](y)"),
+        ("[k](java&#9;script:x)", "&#91;k](java&#9;script:x)"),
+        ("> " * 150 + "<img src=x>", "> " * 150 + "&#60;img src=x>"),
+    ],
+)
+def test_only_what_is_active_is_escaped(text, defused):
+    assert defuse(text) == defused
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Use `vec![1]` here.",
+        "Use `List<object>`, or ``a`<img>``.",
+        "```html\n<img src=x>\n```",
+        "~~~\n<img src=x>\n~~~",
+        "1. Add:\n\n   ```html\n   <script src=x></script>\n   ```",
+        "Add:\n\n    <link href=x>",
+        "```\n<img src=x>",
+        "A [link](https://x.example), [another](notes.md), <https://x.example> and <b>this</b>.",
+        "<details open>\n<summary>More</summary>\n\n`<img>`\n\n</details>",
+    ],
 )
 def test_code_and_links_are_left_alone(code):
     assert defuse(code) == code
