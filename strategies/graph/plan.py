@@ -100,12 +100,12 @@ class Plan(Generic[T]):
         return Plan((self,), operate)
 
     def score(self, measure: Callable[[T], float | Awaitable[float]]) -> "Plan[T]":
-        """Scores the thoughts that have no score yet."""
-        return self._assess("score", measure)
+        """Gives each thought this score, in place of any earlier one."""
+        return self._assess("score", measure, skip=lambda _: False)
 
     def validate(self, check: Callable[[T], bool | Awaitable[bool]]) -> "Plan[T]":
-        """Checks the thoughts that have no verdict yet."""
-        return self._assess("valid", check)
+        """A thought is valid if it passes this check and every earlier one."""
+        return self._assess("valid", check, skip=lambda thought: thought.valid is False)
 
     def select(self, selector: Selector[T]) -> "Plan[T]":
         async def operate(thoughts: list[Thought[T]], _: Trace) -> list[Thought[T]]:
@@ -152,14 +152,18 @@ class Plan(Generic[T]):
 
         return await evaluate(self)
 
-    def _assess(self, attribute: str, judge: Callable[[T], object]) -> "Plan[T]":
+    def _assess(
+        self, attribute: str, judge: Callable[[T], object], skip: Callable[[Thought[T]], bool]
+    ) -> "Plan[T]":
         async def operate(thoughts: list[Thought[T]], trace: Trace) -> list[Thought[T]]:
             async def assessed(thought: Thought[T]) -> list[Thought[T]]:
-                if getattr(thought, attribute) is None:
+                if not skip(thought):
                     try:
                         found = judge(thought.value)
                         setattr(thought, attribute, await found if isawaitable(found) else found)
                     except ModelError as error:
+                        # An earlier result must not pass for this one.
+                        setattr(thought, attribute, None if attribute == "score" else False)
                         trace.failures.append(str(error))
                 return [thought]
 

@@ -91,3 +91,13 @@ async def test_a_failed_refinement_keeps_its_thought():
 
     assert await values_of(Plan.of(7).refine(fail).score(fail), trace := Trace()) == [7]
     assert trace.failures == ["down", "down"]
+
+
+async def test_a_second_score_replaces_the_first():
+    plan = Plan.of(1, 3, 2).score(float).score(lambda value: -value).select(top(1))
+    assert await values_of(plan) == [1]
+
+
+async def test_a_thought_must_pass_every_check():
+    plan = Plan.of(1, 2, 3).validate(lambda value: value > 1).validate(lambda value: value < 3)
+    assert await values_of(plan.select(valid_only)) == [2]
