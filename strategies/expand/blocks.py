@@ -1,14 +1,17 @@
-"""Reads lines as headings, list items, paragraphs and code, as people really type them."""
+"""An outline's blocks by line, which is how a draft is placed in an editor."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\W\d_a-z]))(.*)")
-_UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*")
-_RULE = re.compile(r"\s*([-*_])(?:\s*\1){2,}\s*")
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+from thoughtls.strategies.text import blocks
+from thoughtls.strategies.text.fences import split_code as split_code
+from thoughtls.strategies.text.spans import indentation
+
+_LONGEST_TITLE = 2000
 ITEM = re.compile(
     r"(?P<indent>\s*)"
     r"(?P<marker>(?:[-*+•◦▪‣·–—●○■☐]|\d{1,3}(?:\.\d{1,3})+\.?|\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{2,4})[.)])"
@@ -17,7 +20,7 @@ ITEM = re.compile(
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Block:
     kind: Literal["heading", "item", "text", "code"]
     first: int
@@ -31,70 +34,33 @@ class Block:
 
 
 def read_blocks(lines: Sequence[str]) -> list[Block]:
-    blocks: list[Block] = []
-    number = _after_front_matter(lines)
-    if number:
-        blocks.append(Block("code", 0, number - 1))
-    while number < len(lines):
-        line = lines[number]
-        above = blocks[-1] if blocks and blocks[-1].last == number - 1 else None
-        if not line.strip():
-            pass
-        elif fence := _FENCE.match(line):
-            last = fence_end(lines, number, fence[1])
-            blocks.append(Block("code", number, min(last, len(lines) - 1), depth=_column(line)))
-            number = last
-        elif above and above.kind == "text" and (underline := _UNDERLINE.fullmatch(line)):
-            above.kind, above.depth, above.last = "heading", 1 if underline[1] else 2, number
-        elif heading := _HEADING.match(line):
-            title = heading[2].strip()
-            bare = title.rstrip("#")
-            title = bare.rstrip() if bare.endswith(" ") else title
-            blocks.append(Block("heading", number, number, title, len(heading[1])))
-        elif _RULE.fullmatch(line):
-            pass
-        elif item := ITEM.match(line):
-            parts = (item["indent"], item["marker"], item["box"] or "")
-            depth = _column(line) + item["marker"].strip(". \t").count(".")
-            blocks.append(Block("item", number, number, item["title"].strip(), depth, *parts))
-        elif above and above.kind in ("text", "item"):
-            above.last = number
-            above.title += f" {line.strip()}" if len(above.title) < 2000 else ""
-        else:
-            blocks.append(Block("text", number, number, line.strip(), _column(line)))
-        number += 1
-    return blocks
+    text = "\n".join(lines)
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+
+    def by_line(block: blocks.Block) -> Block:
+        first, last = (bisect_right(starts, offset) - 1 for offset in block.span)
+        title = " ".join(map(str.strip, block.content.of(text)[:_LONGEST_TITLE].split("\n")))
+        if block.kind == "heading":
+            return Block("heading", first, last, title, block.level)
+        if block.kind == "item":
+            marker = block.bullet or str(block.label)
+            depth = block.column + (len(block.label.values) - 1 if block.label else 0)
+            return Block(
+                "item", first, last, title, depth, indentation(lines[first]), marker, block.box
+            )
+        is_code = block.form in ("code", "front matter")
+        return Block(
+            "code" if is_code else "text", first, last, "" if is_code else title, block.column
+        )
+
+    return [
+        by_line(block)
+        for block in blocks.read_blocks(text, is_outline=True)
+        if block.form != "rule"
+    ]
 
 
-def split_code(text: str) -> list[tuple[bool, str]]:
-    """The text in runs of whole lines, each marked True if it is a fenced block."""
-    lines, runs = text.split("\n"), []
-    start = number = 0
-    while number < len(lines):
-        if fence := _FENCE.match(lines[number]):
-            last = fence_end(lines, number, fence[1])
-            closer = [fence[0]] if last == len(lines) else []
-            runs += [(False, lines[start:number]), (True, lines[number : last + 1] + closer)]
-            start = number = last + 1
-        else:
-            number += 1
-    return [(code, "\n".join(run)) for code, run in [*runs, (False, lines[start:])] if run]
-
-
-def fence_end(lines: Sequence[str], opening: int, fence: str) -> int:
-    for number in range(opening + 1, len(lines)):
-        line = lines[number].strip()
-        if line.startswith(fence) and not line.strip(fence[0]):
-            return number
-    return len(lines)
-
-
-def _after_front_matter(lines: Sequence[str]) -> int:
-    if len(lines) > 2 and lines[0].strip() in ("---", "+++") and re.match(r"\S+ ?[:=]", lines[1]):
-        closers = (n for n in range(1, len(lines)) if lines[n].strip() == lines[0].strip())
-        return next(closers, -1) + 1
-    return 0
-
-
-def _column(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
+def list_item(text: str) -> Block | None:
+    """The list item that the text starts with."""
+    first = read_blocks([text.partition("\n")[0]])[:1]
+    return first[0] if first and first[0].kind == "item" and first[0].title else None

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from thoughtls.strategies.expand.blocks import ITEM, Block, read_blocks, split_code
+from thoughtls.strategies.expand.blocks import Block, list_item, read_blocks
 from thoughtls.strategies.expand.comments import Comment
 from thoughtls.strategies.expand.placement import Placement
 from thoughtls.strategies.markup import defuse
+from thoughtls.strategies.text.fences import split_code
 
 _COMMENT_WIDTH = 80
 # A word that would start a list or a heading if wrapping moved it to the front of a line.
@@ -46,7 +47,7 @@ class Layout:
             for line in run.split("\n"):
                 lines += [indent + line] if is_code else self._wrapped(line, indent)
         lines = [line if line.strip() else "" for line in lines]
-        is_sublist = bool(indent and ITEM.match(markdown))
+        is_sublist = bool(indent and list_item(markdown))
         if self.comment:
             text = "\n".join(map(self.comment.comment, lines))
             return Placement(after, text, None, replaces)
@@ -69,9 +70,9 @@ class Layout:
     def _wrapped(self, line: str, indent: str) -> list[str]:
         lead = indent + line[: len(line) - len(line.lstrip())]
         hang, text = lead, line.strip()
-        if item := ITEM.match(text):
-            marker = f"{self.bullet} " if item["marker"].strip() in "-*+•" else item["marker"]
-            text = f"{marker}{item['box'] or ''}{item['title']}"
+        if item := list_item(text):
+            marker = f"{self.bullet} " if item.marker.strip() in "-*+•" else item.marker
+            text = f"{marker}{item.box}{item.title}"
             hang += " " * len(marker)
         if not (self.width and text) or text.startswith(("#", "|", ">")):
             return [lead + text]

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 
 from thoughtls.strategies.reason.sketch import Sketch
+from thoughtls.strategies.text.numbers import NUMBER, plain_number
 
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-_WITH_UNIT = re.compile(rf"[$€£]?({_NUMBER.pattern}) ?(?:%|€|[^\W\d]+)?\.?")
+_NUMBER = re.compile(rf"-?{NUMBER}")
+_WITH_UNIT = re.compile(rf"[$€£]?(-?)({NUMBER}) ?(?:%|€|[^\W\d]+)?\.?")
 _DENIAL = re.compile(r"\b(?:no|not|never|none|cannot|nein|nicht|kein\w*|non)\b|n['’]t\b|않|없|아니")
 _SAME_WORDING = 72
 _WORDS_IN_PROSE = 4
@@ -54,8 +55,8 @@ def _weight(camp: Sequence[Sketch]) -> float:
 
 
 def _value(answer: str) -> str:
-    if number := _WITH_UNIT.fullmatch(re.sub(r"(?<=\d),(?=\d{3}\b)", "", answer)):
-        return re.sub(r"\.0*$|(\.\d*?)0+$", r"\1", number[1])
+    if (number := _WITH_UNIT.fullmatch(answer)) and (digits := plain_number(number[2])):
+        return number[1] + re.sub(r"\.0*$|(\.\d*?)0+$", r"\1", digits)
     answer = answer.replace('"', "'")
     if "'" in answer:
         return re.sub(r"('[^']*')|\s+", r"\1", answer)

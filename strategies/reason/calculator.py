@@ -14,9 +14,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-_NUMBER = r"(?:\d+(?:[.,]\d+)*|\.\d+)"
+from thoughtls.strategies.text.fences import without_code
+from thoughtls.strategies.text.numbers import NUMBER, plain_number
+
 _RESULT = re.compile(
-    rf"(?<![=!<>+*/%^&|:-])= ?(?:\*\*)?[$€£]?(?P<number>[-−]?{_NUMBER})(?P<percent> ?%)?"
+    rf"(?<![=!<>+*/%^&|:-])= ?(?:\*\*)?[$€£]?(?P<number>[-−]?{NUMBER})(?P<percent> ?%)?"
 )
 _GOES_ON = re.compile(r"[a-zA-Z_(^!²³]|\s*(?:[-−–+/×÷·^%\\]|\*(?!\*)|\*\* ?\d|x )\s*[\w($.]| \d")
 _SETTLED = re.compile(r".*?(?:\n|[^\W\d]{2})")
@@ -36,7 +38,6 @@ _PART_OF_MORE = re.compile(
     re.IGNORECASE,
 )
 _OTHER_BASE = re.compile(r"binary|hex|octal|base[ -]\d|\bmod|\bbits?\b", re.IGNORECASE)
-_THOUSANDS = r"[1-9]\d{{0,2}}(?:\{0}\d{{3}})+(?:\{1}\d+)?|\d*\{1}?\d+"
 _UNIT_FACTORS = [*map(Fraction, (60, 100, 3600, 10**3, 10**6, 10**9, 2**10, 2**20, 2**30))]
 _LONGEST_SUM = 200
 _LARGEST_BITS = 4096
@@ -76,10 +77,9 @@ class Slip:
 
 def slips(text: str, *, about_code: bool = False, given: str = "") -> Iterator[Slip]:
     """Wrong claims such as `6 * 7 = 44`, other than those in code blocks or quoted from `given`."""
-    position, in_code = 0, False
-    for line in text.splitlines(keepends=True):
-        in_code ^= line.lstrip().startswith("```")
-        for result in () if in_code or _OTHER_BASE.search(line) else _RESULT.finditer(line):
+    position = 0
+    for line in without_code(text).splitlines(keepends=True):
+        for result in () if _OTHER_BASE.search(line) else _RESULT.finditer(line):
             before = line[max(0, result.start() - _LONGEST_SUM) : result.start()]
             after = line[result.end() : result.end() + 20]
             expression = "" if _GOES_ON.match(after) else _final_sum(before, after)
@@ -97,7 +97,7 @@ def result_of(text: str) -> str:
     if "," in expression or re.search(r"[1-9]\d*\.\d{3}\b", expression):
         return ""
     try:
-        return _written(_evaluate(_plain_numbers(expression, ",", "."), _OPERATORS))
+        return _written(_evaluate(_plain_numbers(expression, "."), _OPERATORS))
     except (SyntaxError, ValueError, ArithmeticError):
         return ""
 
@@ -129,10 +129,10 @@ def _final_sum(before: str, after: str) -> str:
 def _right_value(expression: str, result: re.Match[str], about_code: bool) -> str:
     """Nothing if the claim may be right."""
     corrections = []
-    for thousands, point in (",.", ".,"):
+    for point in ".,":
         try:
-            plain = _plain_numbers(expression, thousands, point)
-            claimed = _plain_numbers(result["number"].replace("−", "-"), thousands, point)
+            plain = _plain_numbers(expression, point)
+            claimed = _plain_numbers(result["number"].replace("−", "-"), point)
             value = _evaluate(plain.replace("^", "**"), _OPERATORS)
             values = [value, value * 100] if result["percent"] else [value]
             readings = [*values, *(_machine_values(plain) if about_code else ())]
@@ -148,13 +148,13 @@ def _right_value(expression: str, result: re.Match[str], about_code: bool) -> st
     return corrections[0] if corrections else ""
 
 
-def _plain_numbers(text: str, thousands: str, point: str) -> str:
+def _plain_numbers(text: str, point: str) -> str:
     def plain(number: re.Match[str]) -> str:
-        if not re.fullmatch(_THOUSANDS.format(thousands, point), number[0]):
+        if not (digits := plain_number(number[0], point)):
             raise ValueError(number[0])
-        return number[0].replace(thousands, "").replace(point, ".")
+        return digits
 
-    return re.sub(r"([\d.]+) ?%(?! ?[\d(]| -\d)", r"(\1*0.01)", re.sub(_NUMBER, plain, text))
+    return re.sub(r"([\d.]+) ?%(?! ?[\d(]| -\d)", r"(\1*0.01)", re.sub(NUMBER, plain, text))
 
 
 def _rounds_to(value: Fraction, claimed: str, is_quotient: bool) -> bool:

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*|(?<!\w)\.\d+")
-_QUANTITY = re.compile(rf"(?<![\w.,:])(?:{_NUMBER.pattern})(?!st\b|nd\b|rd\b|th\b|[\d:]|[.,]\d)")
-_RESULT = re.compile(rf"= ?[$€£]?(?P<sign>-?)(?P<number>{_NUMBER.pattern})(?! ?[-+*/\d]|[.,]\d)")
+from thoughtls.strategies.text.numbers import NUMBER, readings
+
+_QUANTITY = re.compile(rf"(?<![\w.,:])(?:{NUMBER})(?!st\b|nd\b|rd\b|th\b|[\d:]|[.,]\d)")
+_RESULT = re.compile(rf"= ?[$€£]?(?P<sign>-?)(?P<number>{NUMBER})(?! ?[-+*/\d]|[.,]\d)")
 _COUNTING = re.compile(r"\bhow many\b|\bwie viele\b|\bquant[ie]\b|몇 ?[개명]", re.IGNORECASE)
 _DIVISIBLE = re.compile(
     r"\b(?:average|per|times|percent|years|days|hours|minutes|seconds|ms|[kmgt]i?b|k?g|[kcm]?m|miles"
@@ -50,22 +51,13 @@ def doubts(question: str, steps: Sequence[str], answer: str) -> Iterator[str]:
 
 
 def _values(text: str) -> set[Fraction]:
-    return {value for number in _NUMBER.findall(text) for value in _readings(number)}
+    return {value for number in re.findall(NUMBER, text) for value in readings(number)}
 
 
 def _forms(number: str) -> set[Fraction]:
     """A percentage is used as 30, 0.3, 1.3 or 0.7."""
     return {
         form
-        for value in _readings(number)
+        for value in readings(number)
         for form in (value, value / 100, 1 + value / 100, 1 - value / 100)
     }
-
-
-def _readings(number: str) -> set[Fraction]:
-    """Its last comma or point may mark decimals or thousands."""
-    parts = re.split("[.,]", number[:40])
-    readings = {Fraction(f"0{''.join(parts[:-1])}.{parts[-1]}")} if len(parts) > 1 else set()
-    if parts[0] and all(len(part) == 3 for part in parts[1:]):
-        readings.add(Fraction("".join(parts)))
-    return readings

@@ -3,13 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from thoughtls.strategies.text.fences import Fence, fences, without_code
+
 _THINKING = re.compile(
     r"\A\s*<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?^</think>",
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
-)
-_FENCE = re.compile(
-    r"^[ \t]*(?P<fence>```+)(?P<language>[^`\n]*)\n(?P<code>.*?)(?:^[ \t]*(?P=fence)[ \t]*$|\Z)",
-    re.DOTALL | re.MULTILINE,
 )
 _ANSWER_WORD = (
     r"(?:(?:the |final |short ){0,2}answer|(?:end)?antwort|risposta(?: finale)?|respuesta|réponse"
@@ -42,10 +40,10 @@ class Reading:
 def read(reply: str) -> Reading:
     reply = _THINKING.sub("", reply.replace("\r\n", "\n")).strip()
     # A reply that is one bare block has only been wrapped in it.
-    whole = _FENCE.fullmatch(reply)
-    if whole and "```" not in whole["code"] and _HASHES.search(whole["code"]):
-        reply = whole["code"].strip()
-    prose = _FENCE.sub(lambda block: "`" * len(block[0]), reply)
+    whole = _as_one_block(reply)
+    if whole and "```" not in whole.code and _HASHES.search(whole.code):
+        reply = whole.code.strip()
+    prose = without_code(reply, "`")
 
     markers = filter(None, (_last_hashes(prose), _last(_BOXED, prose), _last(_LABELLED, prose)))
     if marker := max(markers, key=lambda each: each.end(), default=_last(_STATED, prose)):
@@ -61,7 +59,13 @@ def read(reply: str) -> Reading:
 
 def code_blocks(text: str) -> list[tuple[str, str]]:
     """Each block's language and code."""
-    return [(block["language"].strip(), block["code"]) for block in _FENCE.finditer(text)]
+    return [(block.language, block.code) for block in fences(text)]
+
+
+def _as_one_block(text: str) -> Fence | None:
+    return next(
+        (block for block in fences(text) if (block.start, block.end) == (0, len(text))), None
+    )
 
 
 def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
@@ -91,8 +95,8 @@ def _first_statement(text: str) -> tuple[str, str]:
     wrapped = re.compile(r"(?<=[^\W\d]|,)\n[a-z][^\n]*")
     while end > 60 and (line := wrapped.match(text, end)):
         end = line.end()
-    if block := _FENCE.match(text, len(text) - len(text[end:].lstrip("\n"))):
-        end = block.end()
+    following = len(text) - len(text[end:].lstrip("\n"))
+    end = next((block.end for block in fences(text) if block.start == following), end)
     return text[:end], text[end:]
 
 
@@ -112,9 +116,9 @@ def _unwrapped(answer: str) -> str:
     answer = answer.strip().removesuffix("####").strip()
     if box := _BOXED.search(answer):
         return _box(answer[box.end() :])[0].strip()
-    block = _FENCE.fullmatch(answer)
-    if block and "\n" not in block["code"].strip():
-        return block["code"].strip()
+    block = _as_one_block(answer)
+    if block and "\n" not in block.code.strip():
+        return block.code.strip()
     if answer.endswith("**") and answer.count("**") == 1:
         answer = answer.removesuffix("**")
     while wrapped := re.fullmatch(r"\*\*([^*]+)\*\*\.?|`([^`]+)`\.?|([-$]?[\d.,]*\d)\.", answer):
@@ -124,9 +128,9 @@ def _unwrapped(answer: str) -> str:
 
 def _steps(text: str) -> tuple[str, ...]:
     steps, position = [], 0
-    for block in _FENCE.finditer(text):
-        steps += [*_lines(text[position : block.start()]), block[0]]
-        position = block.end()
+    for block in fences(text):
+        steps += [*_lines(text[position : block.start]), text[block.start : block.end]]
+        position = block.end
     return (*steps, *_lines(text[position:]))
 
 
