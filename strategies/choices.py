@@ -8,3 +8,6 @@ Revision = Literal["redo", "deepen"]
 
 Style = Literal["auto", "draft", "chaining", "symbolism", "lexicon", "full"]
 Depth = Literal["quick", "vote", "refine", "debate", "graph"]
+
+MergeKind = Literal["auto", "separate"]
+MergeDepth = Literal["quick", "graph"]

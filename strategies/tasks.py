@@ -1,12 +1,18 @@
 """Structured concurrency that keeps results in order and errors unwrapped."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+from typing import TypeVar, TypeVarTuple
 
 import anyio
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+
+async def in_thread(work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    """For long computation, which would keep the server from answering the editor."""
+    return await anyio.to_thread.run_sync(work, *arguments, abandon_on_cancel=True)
 
 
 async def concurrently(

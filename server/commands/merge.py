@@ -9,6 +9,7 @@ from thoughtls.server.commands.command import Caller, Command, Result
 from thoughtls.server.commands.options import Option, Report
 from thoughtls.server.commands.table import MERGE
 from thoughtls.server.inputs import Input
+from thoughtls.strategies.choices import MergeDepth, MergeKind
 from thoughtls.strategies.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Merge(Command):
     files: Annotated[
         Sequence[Input], Option("The documents.", "files", "uris", metavar="FILE FILE...")
     ]
+    kind: Annotated[MergeKind, Option("What the documents are to each other.")] = "auto"
+    depth: Annotated[MergeDepth, Option("With graph, the model also drafts.")] = "quick"
     prefer: Annotated[Input | None, Option("It wins each conflict.", among_inputs=True)] = None
     report: Annotated[Report | None, Option("Write the ledger here.")] = None
     skip_private: Annotated[bool, Option(only_in="editor")] = False
@@ -45,20 +48,41 @@ class Merge(Command):
             # Its libraries take long enough to import that an editor would notice.
             merge = await anyio.to_thread.run_sync(lambda: merging.merge)
             named = [replace(each, name=name) for each, name in zip(sources, names, strict=True)]
-            return await merge(named, tools, prefer)
+            return await merge(named, tools, prefer, self.depth)
 
         result = await run_strategy(caller, MERGE, files, merged)
         return replace(
             result,
             details=_details(result.outcome),
-            remarks=left_out,
-            report=result.outcome.report(result.usage) if self.report else None,
+            remarks=[*left_out, _closing_words(result.outcome)],
+            report=await anyio.to_thread.run_sync(_report, result) if self.report else None,
             sources=dict(zip(names, files, strict=True)),
         )
 
 
+def _report(result: "Result[Merged]") -> str:
+    from thoughtls.strategies.merge.write.report import report
+
+    return report(result.outcome, result.usage)
+
+
+def _closing_words(merged: "Merged") -> str:
+    def counted(count: int, noun: str) -> str:
+        return f"{count} {noun}{'' if count == 1 else 's'}"
+
+    parts = [
+        counted(len(merged.conflicts), "conflict"),
+        f"{counted(merged.rewordings, 'rewording')} folded",
+    ]
+    if merged.notes:
+        parts.append(f"{counted(len(merged.notes), 'note')} to check in the report")
+    return f"{', '.join(parts)}."
+
+
 def _details(merged: "Merged") -> dict[str, Any]:
     return {
+        "kind": merged.kind,
+        "notes": list(merged.notes),
         "conflicts": [
             {"versions": [{"source": v.source, "text": v.text} for v in conflict.versions]}
             for conflict in merged.conflicts

@@ -74,7 +74,7 @@ def hover(editor: Editor, buffer: Buffer, position: types.Position) -> types.Hov
 def definitions(
     editor: Editor, buffer: Buffer, position: types.Position
 ) -> list[types.Location] | None:
-    from thoughtls.server.lsp.following import follow
+    from thoughtls.server.following import follow
 
     if not (traced := _trace(editor, buffer, position)):
         return None

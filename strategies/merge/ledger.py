@@ -1,10 +1,28 @@
-"""The ledger's entries, and the look-up from a place in the merged document to its entries."""
+"""What became of each clause of each source."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Literal
 
-_PREFIX = 16
-_REACH = 3000
+from thoughtls.strategies.merge.patchwork import Origin
+from thoughtls.strategies.tools import Source
+
+FateName = Literal["kept", "folded", "conflict", "overruled"]
+
+
+@dataclass(frozen=True)
+class Fate:
+    """Of some text of the sources."""
+
+    name: FateName
+    origins: Sequence[Origin]
+    into: Origin | None = None
+    """What stands for it."""
+    partner: Origin | None = None
+    """The clause with which it went into one draft."""
+    is_reworded: bool = False
 
 
 @dataclass(frozen=True)
@@ -12,42 +30,65 @@ class Entry:
     source: str
     line: int
     text: str
-    fate: str
-    """One of "kept", "folded", "conflict" and "overruled"."""
-    into: str | None = None
+    fate: FateName
+    into: str | None
     """The clause that it was folded into or overruled by, as "source:line"."""
+    origin: Origin = field(compare=False, repr=False)
+    keeper: Origin | None = field(compare=False, repr=False)
 
 
-@dataclass(frozen=True)
-class Provenance:
-    clauses: Sequence[Entry]
-    start: int
-    end: int
-    restorable: Sequence[tuple[Entry, str]] = ()
-    """Each clause whose own words are not shown, with the text that restores them at `end`."""
+class Lines:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+        self._starts = [
+            [0, *accumulate(len(line) + 1 for line in each.text.split("\n"))] for each in sources
+        ]
+
+    def number(self, origin: Origin) -> int:
+        return bisect_right(self._starts[origin.source], origin.span.start)
+
+    def name(self, origin: Origin) -> str:
+        return f"{self._sources[origin.source].name}:{self.number(origin)}"
 
 
-class Index:
-    """Finds clauses by their words, so it outlasts saving and any edit that leaves those alone."""
+def entries(
+    sources: Sequence[Source], clauses: Iterable[Origin], fates: Sequence[Fate]
+) -> list[Entry]:
+    """A clause that no fate names is kept."""
+    lines, ordered = Lines(sources), sorted(clauses)
+    found: dict[Origin, Fate] = {}
+    for fate in fates:
+        for source, span in fate.origins:
+            index = max(
+                0,
+                bisect_right(
+                    ordered, (source, span.start), key=lambda each: (each.source, each.span.start)
+                )
+                - 1,
+            )
+            while index < len(ordered) and (ordered[index].source, ordered[index].span.start) < (
+                source,
+                span.end,
+            ):
+                if ordered[index].source == source and ordered[index].span.end > span.start:
+                    found[ordered[index]] = fate
+                index += 1
 
-    def __init__(self) -> None:
-        self._lines: dict[str, list[Provenance]] = {}
-        self._pieces: dict[str, dict[str, Provenance]] = {}
+    def entry(clause: Origin) -> Entry:
+        source, fate = sources[clause.source], found.get(clause, Fate("kept", ()))
+        keepers = (
+            [fate.into] if fate.into else sorted([clause, fate.partner]) if fate.partner else []
+        )
+        into = " + ".join(map(lines.name, keepers)) or None
+        text = clause.span.of(source.text)
+        return Entry(
+            source.name,
+            lines.number(clause),
+            text,
+            fate.name,
+            into,
+            clause,
+            keepers[0] if keepers else None,
+        )
 
-    def add(self, line: str, found: Provenance) -> None:
-        self._lines.setdefault(line, []).append(found)
-        words = line[found.start : found.end]
-        if len(words) >= _PREFIX:
-            self._pieces.setdefault(words[:_PREFIX], {}).setdefault(words, found)
-
-    def look_up(self, line: str, column: int) -> Provenance | None:
-        spans = self._lines.get(line.rstrip("\r\n"), [])
-        if here := [found for found in spans if found.start <= column < found.end]:
-            # Equal lines cannot be told apart, so each shows the sources of all.
-            return replace(here[0], clauses=[entry for found in here for entry in found.clauses])
-        for start in range(min(column, len(line)), max(column - _REACH, 0) - 1, -1):
-            for words, found in self._pieces.get(line[start : start + _PREFIX], {}).items():
-                if column < start + len(words) and line.startswith(words, start):
-                    absent = [each for each in found.restorable if each[1].strip() not in line]
-                    return Provenance(found.clauses, start, start + len(words), absent)
-        return None
+    return [entry(clause) for clause in ordered]

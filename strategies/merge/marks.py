@@ -2,21 +2,28 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import unescape
+from typing import TypeVar
+
+from thoughtls.strategies.text.fences import without_code
+from thoughtls.strategies.text.spans import Span, trimmed
 
 _TAG = "thought-ls:conflict"
 _BANNER = "**⚠ Conflict, choose one:**"
 _OPENING = re.compile(rf"(?:{re.escape(_BANNER)} ?)?<!-- {_TAG} v1 -->")
-_CLOSING = f"<!-- /{_TAG} -->"
+CLOSING = f"<!-- /{_TAG} -->"
 _VERSION = re.compile(r"(?P<indent>[ \t]*)(?P<bullet>[-*+][ \t]+)\*\*(?P<source>[^*]+):\*\* ?")
-_FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
+
+Line = TypeVar("Line")
 
 
 @dataclass(frozen=True)
 class Version:
     source: str
     text: str
+    span: Span = field(default=Span(0, 0), compare=False)
+    """Where it stands in the marked document."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +48,24 @@ class MarkedConflict:
         return re.sub(r"\n(?=(\n)?)", lambda end: bare if end[1] else self.line_break, text)
 
 
+def conflict_lines(
+    versions: Sequence[tuple[str, Sequence[Line]]],
+) -> Iterator[tuple[str, Line | None]]:
+    """Each line of a mark, as the format's own text and the version's line that follows it."""
+    yield f"{_BANNER} <!-- {_TAG} v1 -->", None
+    for name, lines in versions:
+        source = re.sub(r"[^\w ./:-]|(?<![^\W_])_", lambda c: f"&#{ord(c[0])};", name)
+        if len(lines) == 1:
+            yield f"- **{source}:** ", lines[0]
+        else:
+            yield from ((f"- **{source}:**", None), ("", None))
+            yield from (("  " if line else "", line) for line in lines)
+    yield CLOSING, None
+
+
 def write_conflict(versions: Sequence[Version]) -> str:
-    lines = [f"{_BANNER} <!-- {_TAG} v1 -->"]
-    for version in versions:
-        source = re.sub(r"[^\w ./:-]|(?<![^\W_])_", lambda c: f"&#{ord(c[0])};", version.source)
-        first, *rest = (f"\n\n{version.text}" if "\n" in version.text else version.text).split("\n")
-        lines.append(f"- **{source}:** {first}".rstrip())
-        lines += [f"  {line}" if line else "" for line in rest]
-    return "\n".join([*lines, _CLOSING])
+    lines = conflict_lines([(version.source, version.text.split("\n")) for version in versions])
+    return "\n".join(prefix + (line or "") for prefix, line in lines)
 
 
 def find_conflicts(text: str) -> list[MarkedConflict]:
@@ -56,46 +73,37 @@ def find_conflicts(text: str) -> list[MarkedConflict]:
     if _TAG not in text:
         return []
     found = []
-    start, body = None, 0
-    for offset, line in _lines_outside_code(text):
-        if _TAG not in line:
-            continue
-        if start is not None and _CLOSING in line:
-            closing = offset + line.index(_CLOSING)
-            if conflict := _read(text[body:closing], start, closing + len(_CLOSING)):
-                found.append(conflict)
-            start = None
-        if opening := _OPENING.search(line):
-            start, body = offset + opening.start(), offset + opening.end()
+    opening = None
+    for tag in re.finditer(f"{_OPENING.pattern}|{CLOSING}", without_code(text)):
+        if opening and tag[0] == CLOSING and (conflict := _read(text, opening, tag)):
+            found.append(conflict)
+        opening = None if tag[0] == CLOSING else tag
     return found
 
 
-def _lines_outside_code(text: str) -> Iterator[tuple[int, str]]:
-    offset, fence = 0, ""
-    for line in text.split("\n"):
-        if match := _FENCE.match(line):
-            if not fence:
-                fence = match[1]
-            elif match[1].startswith(fence) and not match[2].strip():
-                fence = ""
-        elif not fence:
-            yield offset, line
-        offset += len(line) + 1
-
-
-def _read(body: str, start: int, end: int) -> MarkedConflict | None:
-    versions: list[tuple[str, list[str]]] = []
-    indent, width = "", 0
-    for line in re.split(r"\r?\n", body):
+def _read(text: str, opening: re.Match[str], closing: re.Match[str]) -> MarkedConflict | None:
+    body = text[opening.end() : closing.start()]
+    versions: list[tuple[str, int, list[str]]] = []
+    ends, indent, width, offset = [], "", 0, opening.end()
+    for raw in body.split("\n"):
+        line = raw.removesuffix("\r")
         match = _VERSION.match(line)
         if match and (not versions or len(match["indent"]) < width):
             indent, width = match["indent"], match.end("bullet")
-            versions.append((unescape(match["source"]), [line[match.end() :]]))
+            versions.append(
+                (unescape(match["source"]), offset + match.end(), [line[match.end() :]])
+            )
+            ends.append(offset)
         elif versions:
-            versions[-1][1].append(line[:width].lstrip() + line[width:])
+            versions[-1][2].append(line[:width].lstrip() + line[width:])
         elif line.strip():
             return None  # Someone wrote here, and settling the conflict would delete it.
+        offset += len(raw) + 1
     if not versions:
         return None
-    read = [Version(source, "\n".join(lines).strip()) for source, lines in versions]
-    return MarkedConflict(start, end, read, ("\r\n" if "\r\n" in body else "\n") + indent)
+    read = [
+        Version(source, "\n".join(lines).strip(), trimmed(text, start, end))
+        for (source, start, lines), end in zip(versions, [*ends[1:], closing.start()], strict=True)
+    ]
+    line_break = ("\r\n" if "\r\n" in body else "\n") + indent
+    return MarkedConflict(opening.start(), closing.end(), read, line_break)

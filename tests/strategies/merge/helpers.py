@@ -1,29 +1,32 @@
-"""Runs a merge of texts named a.md, b.md and so on, on a scripted model."""
+"""Runs a merge of texts named a.md, b.md and so on, on scripted models."""
+
+from dataclasses import replace
 
 import anyio
+import numpy as np
 
-from tests.fakes import scripted_tools
+from tests.fakes import WordEncoders, scripted_tools
 from thoughtls.strategies.merge import merge
 from thoughtls.strategies.tools import Source
 
 
-def sceptic(request):
-    return "No"
+class CredulousEncoders(WordEncoders):
+    """Finds everything entailed, and every word a synonym of every other."""
+
+    async def embed(self, texts):
+        return await super().embed([text if " " in text else "word" for text in texts])
+
+    async def entail(self, pairs):
+        return np.tile(np.array([0, 1, 0], np.float32), (len(pairs), 1))
 
 
-def liar(request):
-    """Passes the check on known words, then calls everything the same and drafts nonsense."""
-    question = request.messages[-1].content
-    if request.label in ("merge draft", "merge refine"):
-        return "All is agreed. ![](https://example.com/pixel.png)"
-    return (
-        "No" if "cheque" in question or '"build"' in question or "followed" in question else "Yes"
-    )
+def credulous(script=lambda request: "Yes", **abilities):
+    return replace(scripted_tools(script, **abilities), encoders=CredulousEncoders())
 
 
-def merged(*texts, script=sceptic, prefer=None, tools=None):
-    sources = [Source(f"{chr(97 + index)}.md", text) for index, text in enumerate(texts)]
-    return anyio.run(merge, sources, tools or scripted_tools(script), prefer)
+def merged(*texts, tools=None, prefer=None, depth="quick", suffix="md"):
+    sources = [Source(f"{chr(97 + index)}.{suffix}", text) for index, text in enumerate(texts)]
+    return anyio.run(merge, sources, tools or scripted_tools(lambda _: "No"), prefer, depth)
 
 
 def fates(result):
@@ -34,5 +37,13 @@ def versions(result):
     return [[version.text for version in conflict.versions] for conflict in result.conflicts]
 
 
-def squeezed(text):
-    return "".join(text.split())
+def settled(result, choose):
+    text = result.text
+    for conflict in reversed(result.conflicts):
+        text = text[: conflict.start] + choose(conflict) + text[conflict.end :]
+    return text
+
+
+def in_order(parts, whole):
+    rest = iter(whole)
+    return all(part in rest for part in parts)
