@@ -1,6 +1,6 @@
 """Merges each labelled pair of clauses as two documents of one clause.
 
-python -m tests.benchmarks.merge_pairs PAIRS_FILE [--half even|odd] [--list]
+python -m tests.benchmarks.merge_pairs PAIRS_FILE [--third 0|1|2]... [--list]
 """
 
 import argparse
@@ -14,15 +14,14 @@ from tests.benchmarks.harness import real_tools
 from thoughtls.strategies.merge import merge
 from thoughtls.strategies.tools import Source
 
-OUTCOMES = ("folded", "combined", "flagged", "both kept")
+OUTCOMES = ("folded", "flagged", "both kept")
 
 
 async def outcome(pair, tools):
     merged = await merge([Source("a", pair["a"]), Source("b", pair["b"])], tools)
-    folded = {entry.source for entry in merged.clauses if entry.fate == "folded"}
     if merged.conflicts:
         return "flagged"
-    return ("both kept", "folded", "combined")[len(folded)]
+    return "folded" if any(entry.fate == "folded" for entry in merged.clauses) else "both kept"
 
 
 async def measure(pairs, tools, listed):
@@ -39,15 +38,14 @@ async def measure(pairs, tools, listed):
 
 async def main(options):
     pairs = [json.loads(line) for line in options.pairs.read_text("utf-8").splitlines()]
-    if options.half:
-        pairs = pairs[options.half == "odd" :: 2]
-    async with real_tools() as tools:
+    pairs = [pair for line, pair in enumerate(pairs) if line % 3 in (options.third or range(3))]
+    async with real_tools(load=False) as tools:
         await measure(pairs, tools, options.list)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", type=Path)
-    parser.add_argument("--half", choices=["even", "odd"], help="counting lines from zero")
+    parser.add_argument("--third", type=int, action="append", help="of lines counted from zero")
     parser.add_argument("--list", action="store_true")
     anyio.run(main, parser.parse_args())

@@ -1,9 +1,10 @@
 """Time and memory of the merge's own code as the input grows, with a scripted model.
 
-    python -m tests.benchmarks.merge_size [--real-embedder]
+    python -m tests.benchmarks.merge_size [--real-encoders] [--many]
 
-Twenty generated contracts share their clauses: a third word for word, a third with another amount,
-and a third not at all. Each size runs in a process of its own.
+Generated contracts share their clauses: a third word for word, a third with another amount,
+and a third not at all. Each size runs in a process of its own. There are two contracts, or
+twenty with `--many`.
 """
 
 import random
@@ -40,10 +41,11 @@ def contract(number, words):
 
 
 async def measure(words):
-    sources = [contract(number, words // 20) for number in range(20)]
-    tools = scripted_tools(lambda _: "No", context_tokens=8192)
+    count = 20 if "--many" in sys.argv else 2
+    sources = [contract(number, words // count) for number in range(count)]
+    tools = scripted_tools(lambda _: "No", small=True)
     async with real_tools(load=False) as real:
-        if "--real-embedder" in sys.argv:
+        if "--real-encoders" in sys.argv:
             tools = replace(tools, encoders=real.encoders)
             await tools.encoders.embed(["Loads the embedder."])
         started = time.perf_counter()
@@ -51,8 +53,8 @@ async def measure(words):
         seconds = time.perf_counter() - started
     assert merged.complete, merged.problems
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    count = sum(len(source.text.split()) for source in sources)
-    print(f"| {count:,} | {len(merged.clauses):,} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
+    words = sum(len(source.text.split()) for source in sources)
+    print(f"| {words:,} | {len(merged.clauses):,} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

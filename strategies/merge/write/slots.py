@@ -57,8 +57,11 @@ class Slots:
             host = section if section.is_clause else host
         clause = next((each for each in reversed(host.children) if each.is_clause), None)
         is_prose = node.is_clause or (is_top and node.kind == "paragraph")
-        if clause and (
-            node.title or (is_prose and clause.kind == "item" and not self._has_steps(host))
+        stands_beside = near.counterpart and not near.counterpart.is_clause and not node.title
+        if (
+            clause
+            and not stands_beside
+            and (node.title or (is_prose and clause.kind == "item" and not self._has_steps(host)))
         ):
             return Slot(host, self._positions[clause] + 1, clause)
         heading = next((each for each in reversed(host.children) if each.kind == "heading"), None)

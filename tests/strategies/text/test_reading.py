@@ -58,7 +58,8 @@ def test_outlines(text, expected):
 
 def test_text_from_a_pdf_is_parted_by_its_short_lines_and_its_numbers():
     clause = f"{FULL}\n{FULL}\n(b) {FULL}\n3\nends here."
-    text = f"It starts {FULL}\nstops.\nIt goes on {FULL}\nstops:\n1. Term. It {clause}\n2.\nLaw. It {clause}"
+    text = f"It starts {FULL}\nstops.\nIt goes on {FULL}\nstops:\n"
+    text += f"1. Term. It {clause}\n2.\nLaw. It {clause}"
     assert sketch(text, dialects.PLAIN) == "p, p, 1 Term, 2 Law"
 
 
