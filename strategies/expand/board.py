@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from thoughtls.strategies.expand.blocks import split_code
 from thoughtls.strategies.expand.placement import Placement
 from thoughtls.strategies.expand.site import Point, Site
+from thoughtls.strategies.text.fences import split_code
 
 _ASKING = re.compile(
     r"^(?:please )?(?:write|draft|create|make|prepare)(?: me)?(?: an?| the)? ", re.I

@@ -17,6 +17,7 @@ from thoughtls.strategies.expand.cleaning import (
 from thoughtls.strategies.expand.context import context_around
 from thoughtls.strategies.expand.site import Point, Site
 from thoughtls.strategies.model import Message, OnText, Reply, Request, estimate_prompt_tokens
+from thoughtls.strategies.text.fences import fences
 from thoughtls.strategies.tools import Tools
 
 _WORDS = {"brief": 35, "normal": 70, "long": 150}
@@ -37,14 +38,16 @@ class Writer:
         self._checklist = brief.checklist or any(point.checklist for point in site.points)
         self._kind = "checklist" if self._checklist else "document"
         self._before, self._after = context_around(brief, site, tools)
-        self._instructions = self._opening_turns(with_example=not site.points)
+        self._points = brief.points
+        if self._abilities.compute_bound and (slots := self._abilities.slots) >= 4:
+            # Whole rounds of slots, since a part-filled round is no faster than one stream.
+            self._points = min(self._points, slots * (2 if brief.length == "long" else 1))
+        sizes = {"points": self._points, "words": self._words, "items": _ITEMS[brief.length]}
+        self._instructions = [Message("system", tools.prompt(f"expand/{self._kind}", **sizes))]
         self._opening = self._in_context(tools.prompt("expand/topic", topic=site.topic))
 
     async def skeleton(self, on_text: OnText, variant: int = 0) -> list[str]:
-        most = self._brief.points
-        if self._abilities.compute_bound and self._abilities.slots >= 4:
-            # Whole rounds of slots, since a part-filled round is no faster than one stream.
-            most = min(most, self._abilities.slots * (2 if self._brief.length == "long" else 1))
+        most = self._points
         request = Request(
             [*self._instructions, self._opening],
             max_tokens=30 * most + 40,
@@ -75,7 +78,7 @@ class Writer:
 
         def runs_on(text: str) -> bool:
             """A small model can add sections without end. Well past the length, it gets no more."""
-            at_heading = text.endswith(("\n#", "\n##", "\n###")) and not text.count("```") % 2
+            at_heading = text.endswith(("\n#", "\n##", "\n###")) and not _ends_in_code(text)
             return self._abilities.compute_bound and at_heading and len(text.split()) > words * 1.2
 
         prompt = "expand/direct-checklist" if self._checklist else "expand/direct"
@@ -161,29 +164,12 @@ class Writer:
         """At the start of a sentence past the length, outside code."""
         # Where every token adds to the wait, a model gets no leeway.
         limit = self._words * (0.8 if self._abilities.compute_bound else 3)
-        if _word_count(text) < limit or text.count("```") % 2:
+        if _word_count(text) < limit or _ends_in_code(text):
             return False
         done = whole_sentences(text)
         last_line = done.rpartition("\n")[2]
         is_lead_in = last_line.endswith(":") or not any(map(str.isalpha, last_line))
         return done != text.rstrip() and not is_lead_in and _word_count(done) >= limit
-
-    def _opening_turns(self, with_example: bool) -> list[Message]:
-        prompt, kind = self._tools.prompt, self._kind
-        sizes = {
-            "points": self._brief.points,
-            "words": self._words,
-            "items": _ITEMS[self._brief.length],
-        }
-        turns = [Message("system", prompt(f"expand/{kind}", **sizes))]
-        # Small models need the example. Large ones would copy its length.
-        if with_example and self._abilities.small:
-            topic, _, titles = prompt(f"expand/{kind}-example").partition("\n")
-            turns += [
-                Message("user", prompt("expand/topic", topic=topic)),
-                Message("assistant", titles),
-            ]
-        return turns
 
     def _in_context(self, request: str) -> Message:
         return Message("user", "\n\n".join([*self._before, request, *self._after]))
@@ -197,6 +183,10 @@ class Writer:
             )
         fitting = replace(request, max_tokens=min(request.max_tokens, window - size))
         return await self._tools.model.chat(fitting, on_text)
+
+
+def _ends_in_code(text: str) -> bool:
+    return any(fence.missing_closer for fence in fences(text))
 
 
 def _word_count(text: str) -> int:

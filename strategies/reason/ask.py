@@ -15,7 +15,7 @@ from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.render import escaped, render
 from thoughtls.strategies.reason.router import is_word_problem, own_words, reroute, route, wanted_by
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher
-from thoughtls.strategies.reason.styles import Manner, example_in_its_language, manner_of
+from thoughtls.strategies.reason.styles import Manner, manner_of
 from thoughtls.strategies.tools import Outcome, Tools
 
 
@@ -97,7 +97,6 @@ def _with_question(question: Question, tools: Tools) -> Thread:
         parts.append(tools.prompt("reason/in-words"))
     if language != "English":
         parts.append(tools.prompt("reason/language", language=language))
-        thread = replace(thread, turns=thread.turns or example_in_its_language(manner, tools))
     messages = [*manner.examples, *thread.turns, Message("user", "\n".join(parts))]
     size = estimate_prompt_tokens(messages) + manner.reply_tokens
     if size > abilities.context_tokens:

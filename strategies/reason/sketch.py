@@ -11,6 +11,7 @@ from thoughtls.strategies.reason.calculator import Slip, result_of, slips
 from thoughtls.strategies.reason.doubts import doubts
 from thoughtls.strategies.reason.reading import Reading, read
 from thoughtls.strategies.reason.styles import Manner
+from thoughtls.strategies.text.fences import fences
 from thoughtls.strategies.tools import Tools
 
 _MOST_CORRECTIONS = 6
@@ -139,7 +140,9 @@ class Sketcher:
     async def _with_answer(self, request: Request, text: str) -> str:
         """Asks once for the missing final answer, which is never guessed from the steps."""
         request = replace(request, label="answer", max_tokens=_SHORT_REPLY_TOKENS)
-        text += "\n```" * (text.count("```") % 2)
+        text += "".join(
+            f"\n{fence.missing_closer}" for fence in fences(text) if fence.missing_closer
+        )
         if self.tools.model.abilities.prefill:
             start = f"{text.rstrip()}\n{self.manner.marker}"
             reply = await self.tools.model.chat(replace(request, prefill=start, stop=["\n"]))

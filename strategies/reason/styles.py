@@ -16,7 +16,7 @@ _RULES = r"""
 line ::= ([^#`\n ] | "`" [^`\n]) rest
 note ::= "- " line
 rest ::= ("#"? [^#\n]){0,200} "#"? "\n"
-value ::= [^ \n] [^\n]*
+value ::= [^ #\n] [^\n]*
 answer ::= ([^ `\n] | "`" [^`\n]) ("`"? [^`\n])* "`"?
 code ::= "\n```" [a-z]* "\n" (([^`\n] [^\n]*)? "\n"){1,20} "```"
 """
@@ -29,7 +29,6 @@ _ANSWERS: dict[Wanted, str] = {
 _MOST_STEPS = {"symbolism-brief": 1, "symbolism-sums": 6}
 _USUAL_STEPS = 2
 _OPENINGS = ("Since", "First,")
-_EXAMPLE_LANGUAGES = ("German", "Italian", "Korean")
 
 
 @dataclass(frozen=True)
@@ -98,14 +97,7 @@ def manner_of(style: Style, about_code: bool, tools: Tools) -> Manner:
     return Manner(style, prompt, _conversation(prompt, tools), reply_tokens, is_guided)
 
 
-def example_in_its_language(manner: Manner, tools: Tools) -> tuple[Message, ...]:
-    """A small model falls back into the language of its examples, whatever it is told."""
-    language = manner.language
-    needed = manner.is_guided and manner.marker != "####" and language in _EXAMPLE_LANGUAGES
-    return _conversation(f"example-{language.lower()}", tools) if needed else ()
-
-
 def _conversation(prompt: str, tools: Tools) -> tuple[Message, ...]:
     system, *turns = map(str.strip, _TURN.split(tools.prompt(f"reason/{prompt}")))
     examples = [Message("assistant" if n % 2 else "user", turn) for n, turn in enumerate(turns)]
-    return (Message("system", system), *examples) if system else tuple(examples)
+    return (Message("system", system), *examples)

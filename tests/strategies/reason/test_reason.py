@@ -104,12 +104,6 @@ async def test_the_model_is_told_the_language_of_the_question(question, language
     assert language in last_turn(tools)
 
 
-async def test_a_small_model_also_gets_an_example_in_that_language():
-    tools = replying("- a\nAnswer: b", **LOCAL)
-    await reason(Question("Was macht diese Funktion?", CODE), tools)
-    assert "größte Zahl" in tools.model.requests[0].messages[-2].content
-
-
 @pytest.mark.parametrize(
     ("question", "ending"),
     [
