@@ -26,7 +26,10 @@ def cache(tmp_path_factory):
     models.mkdir(parents=True, exist_ok=True)
     own = tmp_path_factory.mktemp("cache")
     (own / "models").symlink_to(models)
-    yield own
+    with pytest.MonkeyPatch.context() as patch:
+        # For the editors that outlast one test.
+        patch.setenv("THOUGHT_LS_CACHE_DIR", str(own))
+        yield own
     anyio.run(link.stop, own)
 
 

@@ -20,6 +20,9 @@ from thoughtls.strategies.model import Message
 _TUNING = {
     # Huge pages made reading a prompt a quarter faster. Other C libraries ignore the variable.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    # By default a thread spins for milliseconds at each barrier, on the core that its partner
+    # needs when any other program is busy.
+    "GOMP_SPINCOUNT": "500",
 }
 _WORTH_KEEPING = 200
 """In characters: more than the preamble that a template puts before every prompt."""
@@ -53,9 +56,16 @@ class Llama:
         self._headers = {"authorization": f"Bearer {connection.key}", **LLAMA_HEADERS}
 
     @classmethod
-    async def start(cls, setup: Setup, slots: int, timeout: float, prefixes: Path) -> "Llama":
+    async def start(
+        cls, setup: Setup, slots: int, timeout: float, prefixes: Path, speculates: bool = True
+    ) -> "Llama":
         key = secrets.token_urlsafe(32)
-        job = vars(setup) | {"key": key, "slots": slots, "prefixes": str(prefixes)}
+        job = vars(setup) | {
+            "key": key,
+            "slots": slots,
+            "prefixes": str(prefixes),
+            "speculates": speculates,
+        }
         with tempfile.TemporaryFile() as log:
             child = await Child.start("llama_child", job, _TUNING, log)
             try:

@@ -33,6 +33,13 @@ def main() -> None:
     params.slot_save_path = job["prefixes"] + os.sep
     if job["threads"]:
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = job["threads"]
+    if job["speculates"]:
+        # Where the last tokens occur earlier, guess that the same ones follow. The model checks
+        # each guess, and on a CPU it checks three for about the cost of writing one more.
+        params.speculative.types = [
+            llama.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE
+        ]
+        params.speculative.ngram_simple.size_n = params.speculative.ngram_simple.size_m = 3
     if not gpu:
         params.fit_params = False
         # On a CPU, flash attention slows writing by a third.
