@@ -22,6 +22,7 @@ from pydantic import (
     ValidationError,
 )
 
+from thoughtls.server import released
 from thoughtls.server.commands.table import TABLE
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.tools import prompt_names
@@ -40,7 +41,7 @@ def _checked_url(url: str) -> str:
 
 
 def _known_prompts(prompts: dict[str, str]) -> dict[str, str]:
-    if unknown := set(prompts) - set(prompt_names()):
+    if unknown := set(prompts) - set(prompt_names()) - released.PROMPTS:
         raise ValueError(f"has no prompt {min(unknown)!r}; there are {', '.join(prompt_names())}")
     return prompts
 

@@ -19,6 +19,7 @@ from thoughtls.server.lsp.editor import Editor, RememberedMerge
 from thoughtls.server.lsp.landing import land, open_new
 from thoughtls.server.lsp.run import Run
 from thoughtls.server.providers.discovery import local_models
+from thoughtls.server.providers.embedded import link
 from thoughtls.server.providers.pool import Pool
 from thoughtls.server.providers.remote import RemoteProvider
 from thoughtls.strategies.errors import InputError, ThoughtError
@@ -62,6 +63,8 @@ class Dispatcher:
                 return self._last and self._last.to_json()
             case "thought.models":
                 return await self._models()
+            case "thought.stopEngine":
+                return await link.stop(settings.load(None, self._layer()).cache_dir)
         raise InputError(f"There is no command {command}.")
 
     async def _start(self, row: Row, asked: Asked) -> dict[str, Any]:

@@ -26,6 +26,7 @@ COMMANDS = (
     actions.CANCEL,
     "thought.lastResult",
     "thought.models",
+    "thought.stopEngine",
 )
 
 

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 
 from rapidfuzz import fuzz, process
 
-from thoughtls.strategies.expand.blocks import ITEM, split_code
+from thoughtls.strategies.expand.blocks import list_item
+from thoughtls.strategies.text.fences import fences, split_code
+from thoughtls.strategies.text.sentences import sentence_spans
+from thoughtls.strategies.text.spans import indentation
 
 _GREETING = re.compile(
     r"\A(?:\s*(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|great(?: question)?"
@@ -25,32 +28,41 @@ _SIGN_OFF = re.compile(
 _LABEL = re.compile(
     r"\A[#*\s]*(?:point|section|part)\s+\d+[*]*\s*(?:[:.)–-]|\n)[*\s]*", re.IGNORECASE
 )
-_WRAPPER = re.compile(r"(`{3,})(markdown|md|text|)[ \t]*\n(.*)\n\1", re.DOTALL | re.IGNORECASE)
-_SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[A-Z])(?<!\b[DM]r)(?<!^\d)(?<!^\d\d)"
-    r"(?:[.!?؟][\"'”’)*]*(?=\s+[^\sa-z]|\s*\Z)|[。！？])",
-    re.MULTILINE,
-)
+_LONGEST_SIGN_OFF = 400
+_WRAPPER_LANGUAGES = ("markdown", "md", "text")
 _SAME_SENTENCE = 88
 _RECENT_SENTENCES = 200
 
 
 def unwrapped(reply: str) -> str:
     """Without a greeting, a sign-off, or a fence around the whole."""
-    text = _SIGN_OFF.sub("", _GREETING.sub("", reply).strip()).strip()
-    if wrapper := _WRAPPER.fullmatch(text):
-        inside = wrapper[3].strip()
-        # An unnamed fence may be real code, which does not end like a sentence or start a list.
-        reads_as_prose = inside.endswith((".", "!", "?", "。")) or ITEM.match(inside)
-        if wrapper[2] or (reads_as_prose and "```" not in inside):
-            return inside
-    return text
+    text = _GREETING.sub("", reply).strip()
+    if sign_off := _SIGN_OFF.search(text, max(0, len(text) - _LONGEST_SIGN_OFF)):
+        text = text[: sign_off.start()].strip()
+    return _inside_wrapper(text) or text
+
+
+def _inside_wrapper(text: str) -> str | None:
+    """Models put fences inside a wrapper of the same length, so its ends are read on their own."""
+    first, _, rest = text.partition("\n")
+    inside, _, last = rest.rpartition("\n")
+    wrapper = next(fences(f"{first}\n{last}"), None)
+    if not wrapper or wrapper.start or wrapper.missing_closer or list_item(first):
+        return None
+    inside, inner = inside.strip(), list(fences(inside))
+    if wrapper.language:
+        is_named = wrapper.language.lower() in _WRAPPER_LANGUAGES
+        return inside if is_named and not any(fence.missing_closer for fence in inner) else None
+    # An unnamed fence may be real code, which does not end like a sentence or start a list.
+    reads_as_prose = inside.endswith((".", "!", "?", "。")) or list_item(inside)
+    return inside if reads_as_prose and not inner else None
 
 
 def section_text(reply: str, title: str) -> str:
     text = _LABEL.sub("", unwrapped(reply))
     restated = (
-        rf"\A[#*_\d.)\s]*{re.escape(title.strip('*_:. '))}[*_]*(?:[:.][*_]*|[ ][-–—][ ]|[ ]*\n|\Z)"
+        rf"\A[#*_\d.)\s]*{re.escape(title.strip('*_:. '))}[*_]*"
+        r"(?:[:.][*_]*(?=\s|\Z)|[ ][-–—][ ]|[ ]*\n|\Z)"
     )
     text = re.sub(restated, "", text, flags=re.IGNORECASE)
     first, _, rest = text.strip().partition("\n")
@@ -60,14 +72,14 @@ def section_text(reply: str, title: str) -> str:
 def as_checklist(text: str) -> str:
     """Every list item gets a box. Prose with no list becomes one item a sentence."""
     runs = split_code(text)
-    has_items = any(ITEM.match(line) for code, run in runs if not code for line in run.split("\n"))
+    has_items = any(_item_text(line) for code, run in runs if not code for line in run.split("\n"))
     lines: list[str] = []
     for is_code, run in runs:
         for line in [run] if is_code else run.split("\n"):
             if is_code or line.startswith("#"):
                 lines += ["", line, ""]
-            elif item := ITEM.match(line):
-                lines.append(f"{item['indent']}- [ ] {item['title']}")
+            elif item := _item_text(line):
+                lines.append(f"{indentation(line)}- [ ] {item}")
             elif not has_items:
                 lines += [f"- [ ] {each.strip()}" for each in sentences(line) if each.strip()]
             elif line.strip():
@@ -75,16 +87,23 @@ def as_checklist(text: str) -> str:
     return tidy("\n".join(lines))
 
 
+def _item_text(line: str) -> str | None:
+    item = list_item(line.lstrip())
+    return line[line.rindex(item.title) :] if item else None
+
+
 def sentences(text: str) -> list[str]:
     """Pieces that join back into the text."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    ends = [span.end for span in sentence_spans(text)][:-1]
     return [text[a:b] for a, b in zip([0, *ends], [*ends, len(text)], strict=True) if a < b]
 
 
 def whole_sentences(text: str) -> str:
     """Up to the end of the last sentence or line that is known to have ended."""
-    last = max((match.end() for match in _SENTENCE_END.finditer(text)), default=0)
-    return text[: max(last, text.rfind("\n"))].rstrip()
+    last_line = text.rfind("\n") + 1
+    # A sentence has ended if another could begin after it.
+    *ended, _ = sentence_spans(f"{text} Next", last_line)
+    return text[: ended[-1].end if ended else last_line].rstrip()
 
 
 def without_repeats(sections: Iterable[str]) -> list[str]:
@@ -100,7 +119,7 @@ def without_repeats(sections: Iterable[str]) -> list[str]:
         return not match or re.findall(r"\d+", match[0]) != re.findall(r"\d+", plain)
 
     def fresh(line: str) -> str | None:
-        if ITEM.match(line) or not line.strip() or line.startswith(("|", " ")):
+        if not line.strip() or line.startswith(("|", " ")) or list_item(line):
             return line if line.startswith("|") or is_new(line) else None
         return "".join(filter(is_new, sentences(line))).strip()
 

@@ -67,6 +67,12 @@ def test_bad_arguments_name_the_cause(client):
     assert "nothing to expand" in client.expand(uri, span(0), prompt=None)["message"]
 
 
+def test_stopping_an_engine_that_is_not_running_says_so(mock, tmp_path):
+    with Client(tmp_path, mock.env() | {"THOUGHT_LS_CACHE_DIR": str(tmp_path)}) as client:
+        assert "thought.stopEngine" in str(client.server)
+        assert client.execute("stopEngine") is False
+
+
 def test_a_header_may_be_in_any_case(client):
     client.length_header = b"content-length"
     assert client.execute("lastResult") is None

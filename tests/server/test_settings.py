@@ -62,3 +62,8 @@ def test_faults_are_named_without_quoting_values(values, named):
     with pytest.raises(InputError, match=named) as error:
         load(None, *layers(values))
     assert "dummy-key" not in str(error.value)
+
+
+def test_settings_that_replace_a_retired_prompt_still_open():
+    prompts = {"merge/synonyms": "Mine", "reason/example-german": "Mine", "expand/topic": "$topic"}
+    assert load(None, *layers({"prompts": prompts})).prompts == prompts

@@ -1,3 +1,0 @@
-from thoughtls.server.following import follow
-
-__all__ = ["follow"]
