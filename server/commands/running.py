@@ -9,6 +9,7 @@ from thoughtls.server.commands.command import Caller, Made, Result
 from thoughtls.server.commands.table import Row
 from thoughtls.server.gate import Gate, refuse_private_files, why_private
 from thoughtls.server.inputs import Input
+from thoughtls.server.providers.embedded.provider import Embedded
 from thoughtls.server.providers.session import Session
 from thoughtls.strategies.budget import Budget
 from thoughtls.strategies.tools import Source, Tools
@@ -26,7 +27,9 @@ async def run_strategy(
     sources = [file.source() for file in files]
     style = project.style_for(files[0].path.parent if files else caller.folder, chosen)
     session = await Session.open(caller.pool, chosen, caller.host)
-    gate = Gate(session, chosen, [source.text for source in sources])
+    # Not from the settings: the user may have taken a server's model in place of a download.
+    is_embedded = isinstance(caller.pool.provider(chosen), Embedded)
+    gate = Gate(session, [each.text for each in sources], chosen.cache_dir, is_embedded=is_embedded)
     budget = Budget(gate, chosen.max_calls, chosen.max_tokens)
     started = time.perf_counter()
     outcome = await strategy(

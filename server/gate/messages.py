@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import anyio
 
 from thoughtls.server.gate.keys import private_keys_in
 from thoughtls.server.gate.masks import Masks, without_unfinished_mask
 from thoughtls.server.gate.secrets import secrets_in
-from thoughtls.server.settings import Settings
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.model import Abilities, Model, OnText, Reply, Request
 
@@ -21,10 +21,13 @@ _ABOUT_MASKS = (
 class Gate:
     """Serves one run. A strategy on this side of it never sees a mask."""
 
-    def __init__(self, model: Model, settings: Settings, files: Sequence[str]) -> None:
+    def __init__(
+        self, model: Model, files: Sequence[str], cache_dir: Path, *, is_embedded: bool
+    ) -> None:
         """`files` are read whole, since an excerpt may lack what shows a value to be secret."""
         self._model = model
-        self._settings = settings
+        self._cache_dir = cache_dir
+        self._is_embedded = is_embedded
         self._files = files
         self._masks = Masks()
         self._searched: set[str] = set()
@@ -46,7 +49,7 @@ class Gate:
                 "The text holds a private key, which is never sent to a model. Take the key out."
             )
         sent = request
-        if self._settings.provider != "embedded":
+        if not self._is_embedded:
             async with self._masking:
                 sent = await anyio.to_thread.run_sync(self._masked, request, abandon_on_cancel=True)
         if sent is request:
@@ -61,7 +64,7 @@ class Gate:
         """The request itself if it holds no secret."""
         for text in (*self._files, *_texts(request)):
             if text not in self._searched:
-                self._masks.learn(secrets_in(text, self._settings.cache_dir))
+                self._masks.learn(secrets_in(text, self._cache_dir))
                 self._searched.add(text)
         put_on = self._masks.put_on
         masked = replace(

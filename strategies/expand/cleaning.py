@@ -4,8 +4,6 @@ import re
 from collections import deque
 from collections.abc import Iterable
 
-from rapidfuzz import fuzz, process
-
 from thoughtls.strategies.expand.blocks import list_item
 from thoughtls.strategies.text.fences import fences, split_code
 from thoughtls.strategies.text.sentences import sentence_spans
@@ -30,7 +28,7 @@ _LABEL = re.compile(
 )
 _LONGEST_SIGN_OFF = 400
 _WRAPPER_LANGUAGES = ("markdown", "md", "text")
-_SAME_SENTENCE = 88
+_SHORTEST_REPEAT = 20
 _RECENT_SENTENCES = 200
 
 
@@ -107,20 +105,18 @@ def whole_sentences(text: str) -> str:
 
 
 def without_repeats(sections: Iterable[str]) -> list[str]:
-    """Drops a sentence that a section shortly before has said already."""
+    """Drops a sentence that was said shortly before. A near copy stays: it may be a denial."""
     said: deque[str] = deque(maxlen=_RECENT_SENTENCES)
 
     def is_new(sentence: str) -> bool:
-        plain = " ".join(re.findall(r"\w+", sentence.lower()))
-        if len(plain) < 20:
-            return True
-        match = process.extractOne(plain, said, scorer=fuzz.ratio, score_cutoff=_SAME_SENTENCE)
+        plain = " ".join(sentence.split()).rstrip(".")
+        is_repeat = len(plain) >= _SHORTEST_REPEAT and plain in said
         said.append(plain)
-        return not match or re.findall(r"\d+", match[0]) != re.findall(r"\d+", plain)
+        return not is_repeat
 
     def fresh(line: str) -> str | None:
         if not line.strip() or line.startswith(("|", " ")) or list_item(line):
-            return line if line.startswith("|") or is_new(line) else None
+            return line if line.startswith("|") or is_new(_item_text(line) or line) else None
         return "".join(filter(is_new, sentences(line))).strip()
 
     def section(text: str) -> str:

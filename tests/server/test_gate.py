@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.fakes import ScriptedModel
-from tests.lsp_client import span
+from tests.lsp_client import Client, span
 from tests.mock_server import Say
 from tests.scripts import helpful, section_title
 from thoughtls.server.gate import Gate, why_private
@@ -36,14 +36,13 @@ TOKEN = "AIza" + noise(35)
 MASK = "MASKED1SECRET"
 
 
-def ask(script, text, files=(), provider="openai", on_text=None, cache=None, **options):
+def ask(script, text, files=(), is_embedded=False, on_text=None, cache=None, **options):
     """The gate's reply, and what the model behind it received."""
     model = ScriptedModel(script)
-    settings = Settings(provider=provider, **({"cache_dir": cache} if cache else {}))
     request = Request([Message("user", text)], 99, **options)
 
     async def chat():
-        return await Gate(model, settings, files).chat(request, on_text)
+        return await Gate(model, files, cache, is_embedded=is_embedded).chat(request, on_text)
 
     return anyio.run(chat), model.requests[0]
 
@@ -140,9 +139,18 @@ def test_a_file_with_a_key_is_refused_whatever_is_selected(cli, mock, tmp_path):
 
 
 def test_the_embedded_model_gets_tokens_but_no_key():
-    assert ask(lambda _: "Fine", TOKEN, provider="embedded")[1].messages[0].content == TOKEN
+    assert ask(lambda _: "Fine", TOKEN, is_embedded=True)[1].messages[0].content == TOKEN
     with pytest.raises(InputError, match="private key"):
-        ask(lambda _: "Fine", KEY, provider="embedded")
+        ask(lambda _: "Fine", KEY, is_embedded=True)
+
+
+def test_a_server_taken_in_place_of_the_download_gets_masks(mock, tmp_path):
+    mock.pages = {"/v1/models": {"data": [{"id": "served"}]}}
+    env = {"THOUGHT_LS_LOCAL_SERVERS": mock.url, "THOUGHT_LS_CACHE_DIR": str(tmp_path / "empty")}
+    with Client(tmp_path, env) as client:
+        client.choice = f"Use served (openai, {mock.url}/v1)"
+        assert client.run("conciseReason", question="Is password=hunter2 safe?")["state"] == "done"
+    assert "hunter2" not in mock.calls[0].prompt
 
 
 def test_a_key_that_the_model_made_up_does_not_end_its_own_draft(cli, mock):

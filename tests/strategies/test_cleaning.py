@@ -5,6 +5,7 @@ from thoughtls.strategies.expand.cleaning import (
     section_text,
     unwrapped,
     whole_sentences,
+    without_repeats,
 )
 
 
@@ -46,3 +47,8 @@ def test_a_long_item_keeps_all_its_words():
 
 def test_a_file_name_is_not_a_restated_title():
     assert section_text("setup.py lists them.", "Setup") == "setup.py lists them."
+
+
+def test_a_sentence_is_no_repeat_of_its_opposite():
+    sections = [f"They {may} access the production database. Go." for may in ("may", "may not")]
+    assert without_repeats(sections) == sections
