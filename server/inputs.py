@@ -4,10 +4,13 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
-from thoughtls.strategies.tools import Source
+
+if TYPE_CHECKING:
+    from thoughtls.strategies.tools import Source
 
 _CONVERSIONS = {
     ".pdf": "pdftotext -layout FILE",
@@ -25,7 +28,10 @@ class Input:
     language: str = ""
     uri: str = ""
 
-    def source(self) -> Source:
+    def source(self) -> "Source":
+        # Not at the top, since `--help` imports this file.
+        from thoughtls.strategies.tools import Source
+
         if "\0" in self.text or self.text.startswith(("%PDF-", "{\\rtf")):
             raise _not_text(self.name, "is not a text file")
         if len(self.text) > limits.FILE_BYTES:

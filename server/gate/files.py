@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -60,7 +61,9 @@ def _spellings(path: Path) -> Iterable[Path]:
 
 
 def _is_same_file(one: Path, other: Path) -> bool:
-    return one == other.resolve() or (one.exists() and other.exists() and one.samefile(other))
+    with suppress(OSError):
+        return one.samefile(other)
+    return one == other.resolve()
 
 
 def _under_any_folder(pattern: str) -> str:

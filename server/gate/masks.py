@@ -29,11 +29,13 @@ class Masks:
     def learn(self, secrets: Iterable[str]) -> None:
         self._secrets.update(secrets)
 
+    def is_needed_in(self, text: str) -> bool:
+        return bool(self._secrets_at(text))
+
     def put_on(self, text: str) -> str:
         # Text that happens to look like a mask is masked too, so that it comes back as it was.
         spans = [match.span() for rule in (_MASK, _DAMAGED) for match in rule.finditer(text)]
-        if self._secrets:
-            spans += [*self._whole_secrets(text), *self._parts_of_secrets(text)]
+        spans += self._secrets_at(text)
         joined: list[list[int]] = []
         for start, end in sorted(spans):
             if joined and start < joined[-1][1]:
@@ -72,6 +74,9 @@ class Masks:
             else:
                 return "".join(pieces[:index]), False
         return "".join(pieces), True
+
+    def _secrets_at(self, text: str) -> list[tuple[int, int]]:
+        return [*self._whole_secrets(text), *self._parts_of_secrets(text)] if self._secrets else []
 
     def _whole_secrets(self, text: str) -> Iterable[tuple[int, int]]:
         for secret in self._secrets:

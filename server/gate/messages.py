@@ -66,6 +66,8 @@ class Gate:
             if text not in self._searched:
                 self._masks.learn(secrets_in(text, self._cache_dir))
                 self._searched.add(text)
+        if not any(map(self._masks.is_needed_in, _texts(request))):
+            return request
         put_on = self._masks.put_on
         masked = replace(
             request,
@@ -73,8 +75,6 @@ class Gate:
             prefill=put_on(request.prefill),
             grammar=request.grammar and put_on(request.grammar),
         )
-        if _texts(masked) == _texts(request) and "MASKED" not in "".join(_texts(request)):
-            return request
         first, *rest = masked.messages
         first = replace(first, content=f"{_ABOUT_MASKS}\n\n{first.content}")
         return replace(masked, messages=[first, *rest])

@@ -12,26 +12,37 @@ if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 _SHORTEST = 4
+_SHORT_PASSWORD, _SHORT_TOKEN, _LONG_TOKEN = 6, 8, 12
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/=-]{12,}")
 _UNLIKE_A_WORD = re.compile(r"[A-Za-z][_+/=-]*\d|\d[A-Za-z]|\d{12}|[a-z]{24}|(?:[A-Z][^A-Z]*+){3}")
 _loading = threading.Lock()
 
-_PASSWORD = r"pass(?:word|wd|phrase|wort|code)|(?<![a-z])(?:pass|pwd?)|secret"
+_PASSWORD = (
+    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pass|pwd?)|secret"
+    r"|passwort|kennwort|contraseña|senha|mot[ ]de[ ]passe|пароль|密码|パスワード|비밀번호"
+)
 _TOKEN = (
     r"token|credentials?|(?<![a-z])auth"
     r"|(?:api|access|account|app|auth|client|encryption|licen[cs]e|master|private|secret|signing"
-    r"|subscription)[ _.-]?key(?:_base)?"
+    r"|subscription)[ _.-]?key"
 )
 _NAME = re.compile(rf"{_PASSWORD}|{_TOKEN}", re.IGNORECASE)
 _NAMED_VALUE = re.compile(
-    rf"""(?:(?P<password>{_PASSWORD})|{_TOKEN})(?:_?\d{{1,2}})?+ (?![a-z_]) [\\"'`*\]]{{0,4}}+
-    (?: (?P<assigned> (?:[ ]?:[ ]?[\w&|\[\] ]{{1,24}}?)?? [ \t]*+ (?:[!=]==?|:=|=>|=) | [ \t]*+[:：]
-                      | >(?=[^<>\n]{{1,200}}</) )
-      | [(,] | [ ](?:is|was)\b:? | (?<!pass)(?=[ ]) )
+    rf"""
+    (?: (?P<password>{_PASSWORD}) | {_TOKEN} | (?P<any_key>key) ) \d{{0,2}}+
+    (?P<qualifier> _\w{{1,20}}+ )??  (?![a-z_])  [\\"'`*\]]{{0,4}}+
+    (?: (?P<assigned>
+            (?: [ ]?:[ ]?[\w&|\[\] ]{{1,24}}? )??       # a type
+            [ \t]*+ (?:[!=]==?|:=|=>|=)
+            (?: [ ]?\(?\s++(?=["']) )?                  # a formatter's line break
+          | [ \t]*+[:：]
+          | >(?=[^<>\n]{{1,200}}</) )                   # XML
+      | [(,] | [ ]*+\| | [ ](?:is|was)\b:? | (?<!pass)(?=[ ]) )
     (?:\*\*(?=[ ]))? [ \t]*+
-    (?: [bru@]?(?P<quote>\\?["'`])
-        (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\\\n])){{1,500}}+) (?P=quote)
-      | (?P<bare>[^\s"'`<]{{1,500}}+) (?P<ends_line>[ \t]*(?:$|\#|</))? )""",
+    (?: [bru@]? (?P<quote> "{{3}} | '{{3}} | \\?["'`] )
+        (?P<quoted> (?:(?!(?P=quote))(?:\\.|[^\\\n])){{1,500}}+ ) (?P=quote)
+      | (?P<bare>[^\s"'`<]{{1,500}}+) (?P<ends_line>[ \t]*(?:$|\#|</))? )
+    """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _BY_PLACE = [
@@ -46,10 +57,12 @@ _BY_PLACE = [
 ]
 _PLACEHOLDER = re.compile(
     r"\$?\{[^\"]*\}|\$\(.*|(?-i:\$[A-Z_]+\d?)|%\(?\w+[%)]s?|<.*>|\[.*\]|[x*.•…_-]+"
-    r"|(?:your|enter)[ _-].*",
+    r"|(?:your|enter)[ _-][a-z _-]*",
     re.IGNORECASE,
 )
-_EXPRESSION = re.compile(r"[(\[{!&*$@-]{0,2}[A-Za-z_][\w.:>-]*(?:[(\[].*)?")
+_EXPRESSION = re.compile(
+    r"[(\[{!&*$@-]{0,2}(?:[A-Za-z_][\w.:>-]*[(\[].*|[A-Za-z_]+(?:(?:\.|->|::)[A-Za-z_]\w*)+)"
+)
 _TYPE_OR_CONSTANT = re.compile(
     r"s?tring|secretstr|bytes|text|bool(?:ean)?|none|null|undefined|true|false|required|optional",
     re.IGNORECASE,
@@ -92,18 +105,12 @@ def _by_name(text: str) -> Iterator[str]:
     while match := _NAMED_VALUE.search(text, position):
         # What follows one name may be another, as in "secret token: ...".
         position = match.start("quoted" if match["quoted"] else "bare")
-        value = match["quoted"] or match["bare"].rstrip(".,;:)")
-        if not match["quoted"] and not match["ends_line"]:
-            value = re.split(r"[;&,]\w+=", value)[0]
-        is_password = bool(match["password"] and match["assigned"])
-        if match["quoted"]:
-            if is_password or _is_token_like(value, match):
-                yield value
-        elif _EXPRESSION.fullmatch(value) and re.search(r"[(\[]|(?:\.|->|::)[A-Za-z_]+\Z", value):
+        value = match["quoted"] or re.split(r"[;&,]\w+=", match["bare"])[0].rstrip(".,;:)")
+        if match["bare"] and _EXPRESSION.fullmatch(value):
             continue
-        elif _is_token_like(value, match):
+        if _is_secret(value, match):
             yield value
-        elif is_password and match["ends_line"] is not None and value == match["bare"]:
+        elif _sets_password(match) and _is_all_of_a_setting(value, match):
             plain_words[value] += 1
     if plain_words:
         # `password = word` sets a password if nothing else speaks of that word, else a variable.
@@ -113,16 +120,35 @@ def _by_name(text: str) -> Iterator[str]:
                 yield word
 
 
-def _is_token_like(value: str, match: re.Match[str]) -> bool:
+def _sets_password(match: re.Match[str]) -> bool:
+    return bool(match["password"] and match["assigned"] and not match["qualifier"])
+
+
+def _is_all_of_a_setting(value: str, match: re.Match[str]) -> bool:
+    """It ends its line, or its field of a query or connection string."""
+    rest = match["bare"][len(value) :]
+    return bool(re.match(r"[;&]\w+=", rest)) if rest else match["ends_line"] is not None
+
+
+def _is_secret(value: str, match: re.Match[str]) -> bool:
+    """The less that its name says, the more the value must look the part."""
+    if _sets_password(match):
+        return bool(match["quoted"] or re.search(r"\d|.[!@#$%^&*]", value))
     if " " in value:
         return False
-    if match["password"] and match["assigned"]:
-        return bool(re.search(r"\d|.[!@#$%^&*]", value))
     is_mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
+    if match["any_key"] or match["qualifier"]:
+        shortest = _SHORT_PASSWORD if match["password"] else _LONG_TOKEN
+        return (
+            bool(match["assigned"]) and is_mixed and len(value) >= shortest and "://" not in value
+        )
     if match["password"]:
-        return is_mixed and len(value) >= 6 and not re.match(r"\d+-?[a-z]+\Z", value)
-    is_long = len(value) >= 12 and bool(match["quoted"] or _has_random_case(value))
-    return (is_mixed and len(value) >= 8) or bool(is_long and match["assigned"])
+        is_quantity = re.fullmatch(r"\d+-?[a-z]+", value)
+        return is_mixed and len(value) >= _SHORT_PASSWORD and not is_quantity
+    if is_mixed:
+        return len(value) >= _SHORT_TOKEN
+    is_literal = match["quoted"] or _has_random_case(value)
+    return bool(match["assigned"] and is_literal and len(value) >= _LONG_TOKEN)
 
 
 def _has_random_case(word: str) -> bool:

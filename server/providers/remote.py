@@ -41,7 +41,7 @@ class RemoteProvider(ABC):
         self.url = endpoint.base_url or self.default_url
         self.label = endpoint.model or endpoint.provider
         self.root = urlsplit(self.url).path.removesuffix("/v1")
-        self.local = is_loopback(self.url)
+        self.local = is_loopback(self.url) and not _is_named_cloud(self.label)
         """Whether text stays on this machine. `locate` has the last word."""
         self.connection = Connection(self.url, endpoint.timeout)
         self.thinks = False
@@ -70,14 +70,13 @@ class RemoteProvider(ABC):
         """Ollama forwards some models from its local port, under any name and any protocol."""
         if not is_loopback(self.url):
             return
-        listed = (await self.connection.probe(f"{self.root}/api/tags")).get("models")
-        forwarded = {
-            _ollama_name(str(model.get("name")))
-            for model in (listed if isinstance(listed, list) else [])
-            if isinstance(model, dict) and model.get("remote_host")
-        }
-        name = _ollama_name(self.label)
-        self.local = name not in forwarded and not name.endswith((":cloud", "-cloud"))
+        match await self.connection.probe(f"{self.root}/api/tags"):
+            case {"models": [*models]}:
+                self.local = not _is_named_cloud(self.label) and not any(
+                    _ollama_name(str(model.get("name"))) == _ollama_name(self.label)
+                    for model in models
+                    if isinstance(model, dict) and model.get("remote_host")
+                )
 
     async def abilities(self) -> Abilities:
         """Asked once for each run, since a name may have come to mean another model."""
@@ -184,6 +183,10 @@ def _with_cost_of(discarded: Reply, reply: Reply) -> Reply:
         input_tokens=discarded.input_tokens + reply.input_tokens,
         output_tokens=discarded.output_tokens + reply.output_tokens,
     )
+
+
+def _is_named_cloud(name: str) -> bool:
+    return _ollama_name(name).endswith((":cloud", "-cloud"))
 
 
 def _ollama_name(name: str) -> str:

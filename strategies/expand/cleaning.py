@@ -132,5 +132,10 @@ def without_repeats(sections: Iterable[str]) -> list[str]:
 
 
 def tidy(text: str) -> str:
-    runs = [run if code else re.sub(r"\n{3,}", "\n\n", run) for code, run in split_code(text)]
-    return "\n".join(runs).strip("\n")
+    """With no two blank lines in a row, outside code."""
+    lines: list[str] = []
+    for is_code, run in split_code(text):
+        for line in [run] if is_code else run.split("\n"):
+            if line or (lines and lines[-1]):
+                lines.append(line)
+    return "\n".join(lines).rstrip("\n")

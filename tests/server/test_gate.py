@@ -191,6 +191,15 @@ def test_a_follow_up_is_checked_like_a_first_question(client, mock, tmp_path):
         ("- **Password:** {}", "Tr0ub4dor&3"),
         ("The password is {}. Why?", "hunter2"),
         ("The secret token: {} fails", "abcd1234efgh"),
+        ("Server=db;Pwd={};Pooling=true", "swordfish"),
+        ('const apiKey =\n  "{}";', "abcd1234efgh"),
+        ('PASSWORD = (\n    """{}"""\n)', "swordfish"),
+        ("password: {}", "Abc123.def"),
+        ("DB_PASSWORD_PROD={}", "hunter2"),
+        ("MAPS_KEY = '{}'", noise(20)),
+        ("| Password | {} |", "hunter2"),
+        ("密码：{}", "hunter2"),
+        ('password = "{}"', "Your-Dog-2020"),
         ("mysql --password {} db", "hunter2"),
         ("redis://:{}@cache:6379", "sword@fish"),
         ("curl -u {} https://a.example", "me:swordfish"),
@@ -211,6 +220,7 @@ def test_tokens_and_passwords_are_found(cache, text, secret):
         'PASSWORD="${DB_PASSWORD}"\napi_key = "<your key>"\npassword: "********"\n',
         'fields = ["password", "username"]\ntoken = "plus"\nmax_token = 4096\n',
         "Password: must have 12 characters. The password is 12-character text. Keep it secret.",
+        'token_url = "https://a.example/oauth2"\nsort_key = "name"\npassword_field = "login"',
         "Then pass verbosity=0 to it.",
         "https://user:password@host:8080/path and Basic authentication",
     ],
@@ -260,6 +270,11 @@ def test_an_excerpt_is_masked_by_what_its_file_shows(cache, excerpt):
     reply, sent = ask(lambda _: MASK, f"See {excerpt} here", [file], cache=cache)
     assert sent.messages[0].content.endswith(f"See {MASK} here")
     assert reply.text == excerpt
+
+
+def test_text_that_only_looks_like_a_mask_is_sent_as_it_is():
+    reply, sent = ask(lambda _: "MASKED 3 of them", "Say: MASKED 3 of them")
+    assert (sent.messages[0].content, reply.text) == ("Say: MASKED 3 of them", "MASKED 3 of them")
 
 
 def test_every_text_of_a_request_is_masked(cache):

@@ -52,3 +52,8 @@ def test_a_file_name_is_not_a_restated_title():
 def test_a_sentence_is_no_repeat_of_its_opposite():
     sections = [f"They {may} access the production database. Go." for may in ("may", "may not")]
     assert without_repeats(sections) == sections
+
+
+def test_code_in_a_checklist_is_whole_and_set_off_by_one_line():
+    text = "- Run:\n\n~~~\na\n\n\n- b\n~~~\n\nDone."
+    assert as_checklist(text) == text.replace("- Run", "- [ ] Run")
