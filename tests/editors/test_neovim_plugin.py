@@ -111,7 +111,7 @@ def test_the_model_picker_switches_model_and_leaves_the_key_behind(nvim, mock):
     nvim.api.vars["thought"] = {"settings": {"api_key": "sk-dummy"}}
     nvim.keys(":Thought model<CR>")
     nvim.choose("other-model")
-    assert "SmolLM2" in nvim.lua("return rows[1]")
+    assert "SmolLM3" in nvim.lua("return rows[1]")
     nvim.keys(":Thought expand rivers<CR>")
     assert nvim.ending()["model"] == mock.calls[0].body["model"] == "other-model"
     assert "authorization" not in mock.calls[0].headers
@@ -172,6 +172,15 @@ def test_a_download_waits_for_consent(tmp_path):
 
 
 @pytest.mark.model
+def test_a_download_shows_its_bytes_and_percentage(tmp_path):
+    cache = {"THOUGHT_LS_CACHE_DIR": str(tmp_path / "cache")}
+    with start_neovim(tmp_path, SMALL_MODEL | cache) as nvim:
+        nvim.keys(":Thought expand rivers<CR>")
+        nvim.choose("Download")
+        eventually(lambda: re.search(r"\d+ MB of 271 MB, \d+%", nvim.panel_text()), 60)
+
+
+@pytest.mark.model
 @pytest.mark.timeout(600)
 def test_all_three_commands_on_a_real_model(tmp_path):
     with start_neovim(tmp_path, SMALL_MODEL) as nvim:
@@ -191,3 +200,6 @@ def test_all_three_commands_on_a_real_model(tmp_path):
         nvim.keys(":Thought reason What does mean return?<CR>")
         assert nvim.ending(seconds=120)["result"]["answer"]
         assert "mean.py" in nvim.panel_text()
+
+        nvim.keys(":Thought stop<CR>")
+        eventually(lambda: "The engine has stopped." in str(nvim.notices()))

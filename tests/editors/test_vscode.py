@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect
 
 from tests.editors.programs import Wiretap, servers_under
@@ -12,6 +13,9 @@ from tests.editors.scenes import CODE, DRAFTED, OURS, OUTLINE, SECTIONS, THEIRS,
 from tests.editors.vscode import start_vscode
 from tests.mock_server import MockServer, Raw
 from tests.waiting import eventually
+from thoughtls.server.providers.embedded import link
+from thoughtls.server.providers.embedded.encoders import EMBEDDER
+from thoughtls.server.settings import Settings
 from thoughtls.strategies.merge.marks import Version, write_conflict
 
 pytestmark = pytest.mark.editor
@@ -328,6 +332,15 @@ def test_files_selected_in_the_explorer_merge_and_the_result_can_be_recalled(vsc
     eventually(lambda: wiretap.text("untitled:Untitled") == OURS)
 
 
+def test_the_engine_can_be_stopped(vscode, cache):
+    # Playwright has this thread's event loop.
+    with start_blocking_portal() as portal:
+        portal.call(EMBEDDER.encode, Settings(cache_dir=cache), ["Starts the engine."])
+    vscode.run("Thought: Stop Engine")
+    expect(vscode.page.locator(".statusbar")).to_contain_text("The engine has stopped.")
+    assert not link.Folder(cache).is_taken()
+
+
 def test_a_crashed_server_restarts(vscode, script, wiretap):
     gate = start_held_draft(vscode, script, "crash.md")
     servers_under(vscode.pid)[0].kill()
@@ -349,7 +362,7 @@ def test_a_stored_key_stays_with_its_endpoint(vscode, script, mock, other, folde
         assert mock.calls[0].headers["authorization"] == "Bearer sk-dummy-123456"
 
         vscode.run("Thought: Choose Model")
-        expect(vscode.page.locator(".quick-input-list")).to_contain_text("SmolLM2")
+        expect(vscode.page.locator(".quick-input-list")).to_contain_text("SmolLM3")
         vscode.answer("Now .*scripted", "other")
         expect(vscode.status).to_contain_text("other")
         vscode.button("Explain in full").click()

@@ -90,6 +90,12 @@ export async function chooseModel(server: Server): Promise<Model | undefined> {
   return model;
 }
 
+export async function stopEngine(server: Server): Promise<void> {
+  const stopped = await server.execute<boolean>("stopEngine");
+  const message = stopped ? "The engine has stopped." : "No engine was running.";
+  vscode.window.setStatusBarMessage(message, 10_000);
+}
+
 function ask(title: string, placeHolder: string): Thenable<string | undefined> {
   return vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true });
 }

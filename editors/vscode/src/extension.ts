@@ -29,6 +29,7 @@ export function activate({ secrets, extensionUri, subscriptions }: vscode.Extens
     mergeWithOptions: () => commands.merge(server, "ask"),
     cancel: () => commands.cancel(server),
     lastResult: () => commands.showLastResult(server),
+    stopEngine: () => commands.stopEngine(server),
     setKey: () => askForKey(secrets),
     chooseModel: async () => {
       const model = await commands.chooseModel(server);

@@ -59,6 +59,7 @@ export function reasonOptions(): Promise<Options | undefined> {
 
 export function mergeOptions(uris: vscode.Uri[]): Promise<Options | undefined> {
   return pickOptions("Merge Documents", [
+    ...group("Depth", "depth", [["graph", "Graph", "the model also drafts; much slower"]]),
     ...group("Report", "report", [[true, "Open a report", "each clause's fate, and the cost"]]),
     ...group(
       "Conflicts",

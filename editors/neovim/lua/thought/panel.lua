@@ -161,7 +161,9 @@ function M.draw(run)
   end
   local problem = went_wrong(run) and run.message .. "\n\n" or ""
   local question = run.question and "> " .. run.question:gsub("%s+", " ") .. "\n\n" or ""
-  local lines, links = extract_links(problem .. question .. run.preview)
+  -- A narrow window's bar has no room for a download's figures.
+  local body = run.state == "running" and run.preview == "" and run.message or run.preview
+  local lines, links = extract_links(problem .. question .. body)
   panels[buf].run, panels[buf].links = run, links
 
   vim.bo[buf].modifiable = true

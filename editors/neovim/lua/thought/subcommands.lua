@@ -100,7 +100,7 @@ M.full = {
 
 M.merge = {
   takes = "documents",
-  options = { prefer = "buffer", report = "flag" },
+  options = { depth = { "quick", "graph" }, prefer = "buffer", report = "flag" },
   run = function(input)
     local argument = input.options
     local function merge(bufs)
@@ -151,6 +151,16 @@ M.model = {
     client.with({}, function()
       client.execute("models", nil, function(models)
         pickers.model(models, choose)
+      end)
+    end)
+  end,
+}
+
+M.stop = {
+  run = function()
+    client.with({}, function()
+      client.execute("stopEngine", nil, function(stopped)
+        vim.notify(stopped and "The engine has stopped." or "No engine was running.")
       end)
     end)
   end,
