@@ -11,8 +11,8 @@ from thoughtls.server.commands import Caller
 from thoughtls.server.providers.discovery import local_models
 from thoughtls.server.providers.embedded import link, processor
 from thoughtls.server.providers.embedded.downloads import amount
+from thoughtls.server.providers.remote import RemoteProvider
 from thoughtls.server.providers.session import Session
-from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message, Request
 
 
@@ -41,10 +41,8 @@ async def examine(caller: Caller, call: bool) -> int:
     await _show_engine(general)
 
     provider = caller.pool.provider(general)
-    if general.provider == "ollama":
-        # Only the server knows whether it runs this model itself.
-        with suppress(ModelError):
-            await provider.abilities()
+    if isinstance(provider, RemoteProvider):
+        await provider.locate()
     privacy = "text stays on this machine" if provider.local else "text leaves this machine"
     print(f"\nModel\n  {provider.label}: {privacy}", flush=True)
     if call:

@@ -6,6 +6,7 @@ from thoughtls.server.providers.discovery import local_models
 from thoughtls.server.providers.embedded.downloads import DEFAULT_MODEL, amount, locate
 from thoughtls.server.providers.host import Host
 from thoughtls.server.providers.pool import Pool
+from thoughtls.server.providers.remote import RemoteProvider
 from thoughtls.server.settings import Endpoint, Settings, user_file
 
 _MOST_OFFERS = 5
@@ -17,7 +18,8 @@ async def offer_before_download(pool: Pool, settings: Settings, host: Host) -> N
     has_chosen = settings.provider != "embedded" or settings.model or pool.in_place_of_default
     if has_chosen or default.path(settings.cache_dir).exists():
         return
-    if not (found := list(filter(_chats_here, await local_models(settings)))[:_MOST_OFFERS]):
+    served = await local_models(settings)
+    if not (found := [each for each in served if await _chats_here(each, pool)][:_MOST_OFFERS]):
         return
     question = (
         f"thought-ls can use a model that this machine already serves, or download {DEFAULT_MODEL} "
@@ -31,7 +33,12 @@ async def offer_before_download(pool: Pool, settings: Settings, host: Host) -> N
         pool.in_place_of_default = found[choice]
 
 
-def _chats_here(endpoint: Endpoint) -> bool:
+async def _chats_here(endpoint: Endpoint, pool: Pool) -> bool:
     """Servers list embedders too, and Ollama lists models that run in its cloud."""
     name = (endpoint.model or "").lower()
-    return name.isprintable() and "embed" not in name and not name.endswith("cloud")
+    if not name.isprintable() or "embed" in name:
+        return False
+    provider = pool.provider(Settings(**endpoint.model_dump()))
+    assert isinstance(provider, RemoteProvider)
+    await provider.locate()
+    return provider.local

@@ -39,7 +39,7 @@ TEMPLATE = (
 )
 ANSWER_LINE = "End your reply with a line that holds #### and the answer alone."
 MERGE = (
-    "Merge these documents into one. Keep every provision and detail, and say each thing once. "
+    "Merge the documents below into one. Keep every provision and detail, and say each thing once. "
     "Where they disagree, keep every version in one paragraph that starts with CONFLICT. "
     "Reply with the merged document alone."
 )
@@ -107,7 +107,7 @@ class Merge:
     async def theirs(self, item, ask):
         sources, key = item
         documents = "\n\n".join(f"<document>\n{source.text}\n</document>" for source in sources)
-        text = ask(f"{documents}\n\n{MERGE}", 2000)
+        text = ask(f"{MERGE}\n\n{documents}\n\nNow write the merged document.", 1100)
         flags = [each for each in text.split("\n\n") if "CONFLICT" in each]
         return {"text": text, **score(key, sources, text, flags)}
 

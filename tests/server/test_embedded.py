@@ -107,6 +107,17 @@ def test_a_local_servers_model_is_offered_before_the_download(mock, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
+def test_a_model_that_ollama_only_forwards_is_not_offered(mock, tmp_path):
+    forwarded = {"name": "mine", "remote_host": "https://ollama.example", "remote_model": "big"}
+    mock.pages = {"/api/version": {"version": "1"}, "/api/tags": {"models": [forwarded]}}
+    env = {"THOUGHT_LS_CACHE_DIR": str(tmp_path / "cache"), "THOUGHT_LS_LOCAL_SERVERS": mock.url}
+    with Client(tmp_path, env) as client:
+        client.choice = "Not now"
+        client.expand(client.open("a.md", "- a\n- b\n"), span(0))
+        (question,) = client.messages
+    assert "already serves" not in question
+
+
 def test_an_editor_is_asked_before_any_download(tmp_path):
     with Client(tmp_path, {"THOUGHT_LS_CACHE_DIR": str(tmp_path / "cache")}) as client:
         client.choice = "Not now"

@@ -6,7 +6,13 @@ from thoughtls.server.providers.embedded.children import Child
 from thoughtls.server.providers.embedded.link import Event
 from thoughtls.server.providers.faults import PassingFault
 
-_ONE_THREAD_A_PRODUCT = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+_TUNING = {
+    # The child gives each core a batch of its own.
+    "OPENBLAS_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # Lets the batches reuse the memory that loading the tokenizers has freed.
+    "MALLOC_ARENA_MAX": "1",
+}
 
 
 class Encoding:
@@ -18,7 +24,7 @@ class Encoding:
         async with self._turn:
             if not (self._child and self._child.alive):
                 await self.close()
-                self._child = await Child.start("encoder_child", {}, _ONE_THREAD_A_PRODUCT)
+                self._child = await Child.start("encoder_child", {}, _TUNING)
             try:
                 self._child.send(job)
                 if reply := await self._child.receive():

@@ -96,16 +96,14 @@ class Deberta(_Encoder):
         super().__init__(folder, "deberta.")
         self.longest: int = self._config["max_position_embeddings"]
         positions = self._normalise("encoder", self._weights["encoder.rel_embeddings.weight"])
-        buckets = _buckets(self.longest, self._config["position_buckets"])
-        # For each distance from the token that is scored to the other, the most negative first.
-        self._position_keys = {
-            layer: self._heads(layer + "attention.self.key_proj", positions)[:, buckets[::-1]]
-            for layer in self._layers
-        }
-        self._position_queries = {
-            layer: self._heads(layer + "attention.self.query_proj", positions)[:, buckets]
-            for layer in self._layers
-        }
+        self._buckets = _buckets(self.longest, self._config["position_buckets"])
+        self._position_keys, self._position_queries = (
+            {
+                layer: self._heads(f"{layer}attention.self.{name}_proj", positions)
+                for layer in self._layers
+            }
+            for name in ("key", "query")
+        )
 
     def probabilities(self, batch: Sequence[Tokens]) -> Floats:
         """Of the checkpoint's labels, for each sequence."""
@@ -131,19 +129,22 @@ class Deberta(_Encoder):
 
     def _scores(self, layer: str, queries: Floats, keys: Floats) -> Floats:
         scores = keys @ queries.mT
-        scores += self._by_distance(keys, self._position_queries[layer], queries.shape[1])
-        scores += self._by_distance(queries, self._position_keys[layer], keys.shape[1]).mT
+        asking, count = queries.shape[1], keys.shape[1]
+        # For each distance from a key to a query, the most negative first.
+        buckets = self._buckets[self.longest - count : self.longest + asking - 1]
+        scores += _by_distance(keys, self._position_queries[layer][:, buckets])
+        scores += _by_distance(queries, self._position_keys[layer][:, buckets[::-1]]).mT
         scores *= (3 * self._head_width) ** -0.5
         return scores
 
-    def _by_distance(self, tokens: Floats, positions: Floats, others: int) -> Floats:
-        """At [head, i, j], token i times the position vector for the distance j - i."""
-        heads, count, _ = tokens.shape
-        products = tokens @ positions[:, self.longest - count : self.longest + others - 1].mT
-        head, row, column = products.strides
-        return as_strided(
-            products[:, :, count - 1 :], (heads, count, others), (head, row - column, column)
-        )
+
+def _by_distance(tokens: Floats, positions: Floats) -> Floats:
+    """At [head, i, j], token i times the position vector for the distance j - i."""
+    heads, count, _ = tokens.shape
+    products = tokens @ positions.mT
+    head, row, column = products.strides
+    shape = (heads, count, positions.shape[1] - count + 1)
+    return as_strided(products[:, :, count - 1 :], shape, (head, row - column, column))
 
 
 def _buckets(longest: int, count: int) -> NDArray[np.intp]:
