@@ -80,8 +80,9 @@ class Masks:
 
     def _whole_secrets(self, text: str) -> Iterable[tuple[int, int]]:
         for secret in self._secrets:
-            if secret in text:
-                pattern = re.escape(secret)
+            # A phrase may have been wrapped or indented on its way into a message.
+            if (words := secret.split()) and words[0] in text:
+                pattern = r"\s+".join(map(re.escape, words))
                 if secret.isalpha() and len(secret) < _SHORTEST_PART:
                     # The password "admin" is not in "administrator", but is in "\nadmin".
                     pattern = rf"(?:(?<![A-Za-z])|(?<=\\[nrt])){pattern}(?![a-z])"

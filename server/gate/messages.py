@@ -14,7 +14,7 @@ from thoughtls.strategies.model import Abilities, Model, OnText, Reply, Request
 
 _ABOUT_MASKS = (
     "A word that begins with MASKED stands for a real token or password, which is hidden from "
-    "you. Treat it as that value, and copy it exactly where you need it."
+    "you. Treat it as that value, copy it exactly where you need it, and do not remark on it."
 )
 
 

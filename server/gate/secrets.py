@@ -15,6 +15,7 @@ _SHORTEST = 4
 _SHORT_PASSWORD, _SHORT_TOKEN, _LONG_TOKEN = 6, 8, 12
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/=-]{12,}")
 _UNLIKE_A_WORD = re.compile(r"[A-Za-z][_+/=-]*\d|\d[A-Za-z]|\d{12}|[a-z]{24}|(?:[A-Z][^A-Z]*+){3}")
+_OTHER_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _loading = threading.Lock()
 
 _PASSWORD = (
@@ -37,7 +38,7 @@ _NAMED_VALUE = re.compile(
             (?: [ ]?\(?\s++(?=["']) )?                  # a formatter's line break
           | [ \t]*+[:：]
           | >(?=[^<>\n]{{1,200}}</) )                   # XML
-      | [(,] | [ ]*+\| | [ ](?:is|was)\b:? | (?<!pass)(?=[ ]) )
+      | [(,] | [ ]*+\| | \s++(?:is|was)\b:?\s*+ | (?<!pass)(?=[ ]) )
     (?:\*\*(?=[ ]))? [ \t]*+
     (?: [bru@]? (?P<quote> "{{3}} | '{{3}} | \\?["'`] )
         (?P<quoted> (?:(?!(?P=quote))(?:\\.|[^\\\n])){{1,500}}+ ) (?P=quote)
@@ -71,6 +72,7 @@ _TYPE_OR_CONSTANT = re.compile(
 
 def secrets_in(text: str, cache_dir: Path) -> set[str]:
     """It errs towards finding one, since a mask is taken off again and a leak is for good."""
+    text = _OTHER_SPACE.sub(" ", text)
     found = {*_by_name(text), *(value for rule in _BY_PLACE for value in rule.findall(text))}
     # The rules take 0.4 s to load, which text without a word that could be a token is spared.
     if "curl" in text or any(map(_UNLIKE_A_WORD.search, _LONG_WORD.findall(text))):

@@ -190,6 +190,7 @@ def test_a_follow_up_is_checked_like_a_first_question(client, mock, tmp_path):
         ("<password>{}</password>", "swordfish"),
         ("- **Password:** {}", "Tr0ub4dor&3"),
         ("The password is {}. Why?", "hunter2"),
+        ("The password\u00a0is\n{} today.", "hunter2"),
         ("The secret token: {} fails", "abcd1234efgh"),
         ("Server=db;Pwd={};Pooling=true", "swordfish"),
         ('const apiKey =\n  "{}";', "abcd1234efgh"),
@@ -270,6 +271,12 @@ def test_an_excerpt_is_masked_by_what_its_file_shows(cache, excerpt):
     reply, sent = ask(lambda _: MASK, f"See {excerpt} here", [file], cache=cache)
     assert sent.messages[0].content.endswith(f"See {MASK} here")
     assert reply.text == excerpt
+
+
+def test_a_passphrase_is_masked_however_it_is_spaced():
+    phrase = "correct\u00a0horse\n  battery"
+    reply, sent = ask(lambda _: MASK, phrase, ['password = "correct horse battery"'])
+    assert ("horse" in sent.messages[0].content, reply.text) == (False, phrase)
 
 
 def test_text_that_only_looks_like_a_mask_is_sent_as_it_is():
