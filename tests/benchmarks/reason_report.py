@@ -116,7 +116,7 @@ def warnings(results):
 
 
 def granite(results):
-    yield "\n\n| `auto` on Granite | Items | Right | Written tokens | Points over the default |"
+    yield "\n\n| `auto` on Granite | Items | Right | Written tokens | Points over SmolLM2 |"
     yield "\n|---|---|---|---|---|"
     for name, title in SETS.items():
         rows, default = (recorded(each, name, "auto") for each in (results / "granite", results))

@@ -21,6 +21,7 @@ from tests.benchmarks.plots import bars
 from tests.lsp_client import PROGRAM, Client, span
 from tests.mock_server import MockServer
 from tests.scripts import helpful
+from thoughtls.server import settings
 from thoughtls.strategies import limits as stated
 
 EMPTY_SERVER = (
@@ -251,6 +252,11 @@ def main():
     # An installed package has its bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with TemporaryDirectory() as folder, MockServer(helpful) as mock:
+        # An engine of its own, since one that starts under the memory cap keeps it.
+        cache = Path(folder) / "cache"
+        cache.mkdir()
+        (cache / "models").symlink_to(settings.load().cache_dir / "models")
+        os.environ["THOUGHT_LS_CACHE_DIR"] = str(cache)
         for part in given.parts:
             times |= parts[part](Path(folder), mock.env()) or {}
     if given.plot:
