@@ -7,6 +7,7 @@ The two take turns on each item. Results are appended to RESULTS, so a stopped r
 
 import argparse
 import json
+import re
 import time
 from functools import partial
 from pathlib import Path
@@ -73,6 +74,12 @@ class Expand:
         return {"text": text, "chatter": bool(CHATTER.search(text)), **counts}
 
 
+def is_right(item, answer):
+    """A plain prompt does not say to quote a string."""
+    bare = re.sub(r"^The answer is:? *", "", answer)
+    return any(map(item.is_right, (answer, bare, repr(bare))))
+
+
 class Reason:
     def __init__(self, name, data):
         self.items = load(data / "reason", name)
@@ -82,12 +89,12 @@ class Reason:
 
     async def ours(self, item, tools):
         answer = await reason(item.asked(), tools)
-        return {"text": answer.text, "right": item.is_right(answer.answer)}
+        return {"text": answer.text, "right": is_right(item, answer.answer)}
 
     async def theirs(self, item, ask):
         code = f"{fenced(item.code, 'python')}\n" if item.code else ""
         text = ask(f"{code}{item.question}\n{ANSWER_LINE}", 800)
-        return {"text": text, "right": item.is_right(read(text).answer)}
+        return {"text": text, "right": is_right(item, read(text).answer)}
 
 
 class Merge:
