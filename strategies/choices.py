@@ -9,5 +9,5 @@ Revision = Literal["redo", "deepen"]
 Style = Literal["auto", "draft", "chaining", "symbolism", "lexicon", "full"]
 Depth = Literal["quick", "vote", "refine", "debate", "graph"]
 
-MergeKind = Literal["auto", "separate"]
+MergeKind = Literal["auto", "versions", "separate"]
 MergeDepth = Literal["quick", "graph"]

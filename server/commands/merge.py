@@ -23,9 +23,10 @@ class Merge(Command):
         Sequence[Input], Option("The documents.", "files", "uris", metavar="FILE FILE...")
     ]
     kind: Annotated[MergeKind, Option("What the documents are to each other.")] = "auto"
+    base: Annotated[Input | None, Option("The version that they were all edited from.")] = None
     depth: Annotated[MergeDepth, Option("With graph, the model also drafts.")] = "quick"
     prefer: Annotated[Input | None, Option("It wins each conflict.", among_inputs=True)] = None
-    report: Annotated[Report | None, Option("Write the ledger here.")] = None
+    report: Annotated[Report | None, Option("Write the ledger here, as .md or .html.")] = None
     skip_private: Annotated[bool, Option(only_in="editor")] = False
 
     async def run(self, caller: Caller) -> "Result[Merged]":
@@ -41,6 +42,7 @@ class Merge(Command):
             raise InputError(
                 f"{self.prefer.name} is preferred, but is not one of the documents to merge."
             )
+        files = [*files, *filter(None, [self.base])]
         names = _source_names(files)
         prefer = names[files.index(self.prefer)] if self.prefer else None
 
@@ -48,35 +50,40 @@ class Merge(Command):
             # Its libraries take long enough to import that an editor would notice.
             merge = await anyio.to_thread.run_sync(lambda: merging.merge)
             named = [replace(each, name=name) for each, name in zip(sources, names, strict=True)]
-            return await merge(named, tools, prefer, self.depth)
+            base = named.pop() if self.base else None
+            return await merge(named, tools, prefer, self.depth, self.kind, base)
 
         result = await run_strategy(caller, MERGE, files, merged)
         return replace(
             result,
             details=_details(result.outcome),
             remarks=[*left_out, _closing_words(result.outcome)],
-            report=await anyio.to_thread.run_sync(_report, result) if self.report else None,
+            report=await anyio.to_thread.run_sync(_report, result, self.report)
+            if self.report
+            else None,
             sources=dict(zip(names, files, strict=True)),
         )
 
 
-def _report(result: "Result[Merged]") -> str:
+def _report(result: "Result[Merged]", wanted: Report) -> str:
+    from thoughtls.strategies.merge.write.page import page
     from thoughtls.strategies.merge.write.report import report
 
-    return report(result.outcome, result.usage)
+    is_a_page = wanted.suffix in (".html", ".htm")
+    return page(result.outcome) if is_a_page else report(result.outcome, result.usage)
 
 
 def _closing_words(merged: "Merged") -> str:
     def counted(count: int, noun: str) -> str:
         return f"{count} {noun}{'' if count == 1 else 's'}"
 
-    parts = [
-        counted(len(merged.conflicts), "conflict"),
-        f"{counted(merged.rewordings, 'rewording')} folded",
-    ]
+    parts = [counted(len(merged.conflicts), "conflict")]
+    if merged.kind == "separate":
+        parts.append(f"{counted(merged.rewordings, 'rewording')} folded")
     if merged.notes:
         parts.append(f"{counted(len(merged.notes), 'note')} to check in the report")
-    return f"{', '.join(parts)}."
+    kind = "separate documents" if merged.kind == "separate" else "versions of one document"
+    return f"Read as {kind}: {', '.join(parts)}."
 
 
 def _details(merged: "Merged") -> dict[str, Any]:
@@ -88,7 +95,10 @@ def _details(merged: "Merged") -> dict[str, Any]:
             for conflict in merged.conflicts
         ],
         "clauses": [
-            {key: getattr(clause, key) for key in ("source", "line", "text", "fate", "into")}
+            {
+                key: getattr(clause, key)
+                for key in ("source", "line", "text", "fate", "into", "change")
+            }
             for clause in merged.clauses
         ],
     }

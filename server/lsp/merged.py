@@ -1,6 +1,6 @@
 """Working in a merged document: its conflicts, and where each clause came from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
@@ -9,6 +9,7 @@ from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor, RememberedMerge
 from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.merge.marks import MarkedConflict
+from thoughtls.strategies.merge.settling import Choice, edits, taking
 
 if TYPE_CHECKING:
     from thoughtls.strategies.merge import Provenance
@@ -45,16 +46,43 @@ def actions(editor: Editor, buffer: Buffer, at: types.Range) -> Iterator[types.C
     def fix(title: str, span: types.Range, text: str) -> types.CodeAction:
         return types.CodeAction(title, "quickfix", edit=buffer.edit([(span, text)]))
 
+    def settling(title: str, choices: Iterable[Choice]) -> types.CodeAction:
+        changes = edits(buffer.text, choices)
+        ranges = buffer.ranges([(span.start, span.end) for span, _ in changes])
+        edit = buffer.edit([(each, text) for each, (_, text) in zip(ranges, changes, strict=True)])
+        return types.CodeAction(title, "quickfix", edit=edit)
+
     if found_conflict := conflict_at(buffer, at):
-        span, conflict = found_conflict
+        conflict, every = found_conflict[1], [each for _, each in buffer.conflicts]
         for index, version in enumerate(conflict.versions):
-            yield fix(f"Take the version from {version.source}", span, conflict.take(index))
-        yield fix("Keep all versions", span, conflict.keep_all())
+            lacking = "" if version.text else ", which has no such text"
+            yield settling(f"Take the version from {version.source}{lacking}", [(conflict, index)])
+        yield settling("Keep all versions", [(conflict, None)])
+        if len(every) > 1:
+            for source in dict.fromkeys(version.source for version in conflict.versions):
+                yield settling(f"In the whole file, take {source}", taking(every, source))
+            yield settling("In the whole file, keep all", ((each, None) for each in every))
     elif traced := _trace(editor, buffer, at.start):
         line, found = buffer.place(at.start)[0], traced[1]
         end = buffer.position(line, found.end)
         for clause, wording in found.restorable:
             yield fix(f"Restore the wording of {clause.source}", types.Range(end, end), wording)
+
+
+def highlights(buffer: Buffer, position: types.Position) -> list[types.DocumentHighlight] | None:
+    """The words in which the versions of the conflict at the cursor differ."""
+    if not (found := conflict_at(buffer, types.Range(position, position))):
+        return None
+    from thoughtls.strategies.merge.differences import differing_words
+
+    versions = [version.span for version in found[1].versions if version.text]
+    texts = [span.of(buffer.text) for span in versions]
+    spans = [
+        (span.start + start, span.start + end)
+        for span, text in zip(versions, texts, strict=True)
+        for start, end in differing_words(text, texts)
+    ]
+    return [types.DocumentHighlight(each) for each in buffer.ranges(spans)]
 
 
 def hover(editor: Editor, buffer: Buffer, position: types.Position) -> types.Hover | None:
@@ -63,7 +91,8 @@ def hover(editor: Editor, buffer: Buffer, position: types.Position) -> types.Hov
     line, found = buffer.place(position)[0], traced[1]
     # Fenced, so that a source's links and images stay text.
     parts = [
-        fenced(f"{c.source}, line {c.line} ({c.fate}):\n{c.text}", "text") for c in found.clauses
+        fenced(f"{c.source}, line {c.line} ({c.change or c.fate}):\n{c.text}", "text")
+        for c in found.clauses
     ]
     return types.Hover(
         types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts)),

@@ -9,13 +9,13 @@ from thoughtls.strategies.merge.provenance import Provenance
 from thoughtls.strategies.merge.result import Merged
 
 if TYPE_CHECKING:
-    from thoughtls.strategies.merge.method import merge
+    from thoughtls.strategies.merge.kinds import merge
 
 __all__ = ["Entry", "MarkedConflict", "Merged", "Provenance", "Version", "find_conflicts", "merge"]
 
 
 def __getattr__(name: str) -> object:
-    # The method needs numpy, which a server that only looks for conflict marks should not load.
+    # A server that only looks for conflict marks should not load the rest.
     if name != "merge":
         raise AttributeError(name)
-    return import_module(f"{__name__}.method").merge
+    return import_module(f"{__name__}.kinds").merge

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 import anyio
 
@@ -19,7 +20,7 @@ _REMOTE_TOKENS = {"quick": 100_000, "graph": 400_000}
 class Consultant:
     def __init__(self, tools: Tools, depth: MergeDepth, source_tokens: int) -> None:
         self.failures: list[str] = []
-        self._tools = tools
+        self.depth, self._tools = depth, tools
         abilities, limits = tools.model.abilities, _LOCAL_TOKENS[depth]
         local = min(max(int(_LOCAL_SHARE[depth] * source_tokens), limits.start), limits.stop)
         self._left = local if abilities.compute_bound else _REMOTE_TOKENS[depth]
@@ -31,13 +32,13 @@ class Consultant:
     def has_allowance(self) -> bool:
         return self._left > 0 and not self.failures
 
-    async def contradict(self, one: str, other: str) -> bool:
-        question = self._tools.prompt("merge/contradict", one=one, other=other)
+    async def agrees(self, question: Literal["contradict", "covers"], one: str, other: str) -> bool:
+        prompt = self._tools.prompt
         messages = [
-            Message("system", self._tools.prompt("merge/answer")),
-            Message("user", question),
+            Message("system", prompt("merge/answer")),
+            Message("user", prompt(f"merge/{question}", one=one, other=other)),
         ]
-        answer = await self._reply(Request(messages, 4, "merge contradict"), may_be_cut=True)
+        answer = await self._reply(Request(messages, 3, f"merge {question}"), may_be_cut=True)
         return bool(re.match(r"\W*yes\b", answer, re.IGNORECASE))
 
     async def draft(self, one: str, other: str, attempt: int, revising: Sequence[str] = ()) -> str:

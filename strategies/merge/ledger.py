@@ -9,7 +9,7 @@ from typing import Literal
 from thoughtls.strategies.merge.patchwork import Origin
 from thoughtls.strategies.tools import Source
 
-FateName = Literal["kept", "folded", "conflict", "overruled"]
+FateName = Literal["kept", "folded", "conflict", "overruled", "replaced", "deleted"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Fate:
     partner: Origin | None = None
     """The clause with which it went into one draft."""
     is_reworded: bool = False
+    change: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Entry:
     fate: FateName
     into: str | None
     """The clause that it was folded into or overruled by, as "source:line"."""
+    change: str | None
+    """Who changed the base here, as "edited by ours.md"."""
     origin: Origin = field(compare=False, repr=False)
     keeper: Origin | None = field(compare=False, repr=False)
 
@@ -87,6 +90,7 @@ def entries(
             text,
             fate.name,
             into,
+            fate.change,
             clause,
             keepers[0] if keepers else None,
         )

@@ -1,4 +1,4 @@
-"""The merge, step by step. The first source is the spine, and each later one patches it."""
+"""Merges separate documents, step by step: each later source patches the first, the spine."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,22 +7,20 @@ from thoughtls.strategies.choices import MergeDepth
 from thoughtls.strategies.graph import Trace
 from thoughtls.strategies.merge.align import Alignment, align
 from thoughtls.strategies.merge.align.similarity import texts_to_embed
-from thoughtls.strategies.merge.combine import combine, overlaps
+from thoughtls.strategies.merge.combine import plans
 from thoughtls.strategies.merge.combine.candidates import Drafter
 from thoughtls.strategies.merge.consultant import Consultant
 from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.judge import judge
 from thoughtls.strategies.merge.judge.verdicts import Verdict
-from thoughtls.strategies.merge.ledger import Fate, Lines, entries
-from thoughtls.strategies.merge.marks import find_conflicts
-from thoughtls.strategies.merge.patchwork import Origin, Patch, Patchwork, Piece
-from thoughtls.strategies.merge.provenance import Index
+from thoughtls.strategies.merge.ledger import Fate, Lines
+from thoughtls.strategies.merge.patchwork import Origin, Patch
 from thoughtls.strategies.merge.read import read_later, read_spine
 from thoughtls.strategies.merge.read.document import Document
-from thoughtls.strategies.merge.refusals import refuse_bad_input
 from thoughtls.strategies.merge.result import Merged
-from thoughtls.strategies.merge.write import Layout, lay_out, notes
-from thoughtls.strategies.merge.write.audit import losses
+from thoughtls.strategies.merge.write import notes
+from thoughtls.strategies.merge.write.audit import audited
+from thoughtls.strategies.merge.write.layout import Layout, lay_out
 from thoughtls.strategies.merge.write.marking import marked, unwrapped
 from thoughtls.strategies.model import estimate_tokens
 from thoughtls.strategies.tasks import concurrently, in_thread
@@ -37,7 +35,7 @@ class _Run:
     sources: Sequence[Source]
     """The spine first."""
     lines: Lines
-    is_spine_preferred: bool
+    first_wins: bool
 
 
 @dataclass(frozen=True)
@@ -49,12 +47,10 @@ class _SoFar:
     renamed: Mapping[str, str] = field(default_factory=dict)
 
 
-async def merge(
-    sources: Sequence[Source], tools: Tools, prefer: str | None = None, depth: MergeDepth = "quick"
+async def merge_separate(
+    sources: Sequence[Source], tools: Tools, depth: MergeDepth, first_wins: bool
 ) -> Merged:
-    await in_thread(refuse_bad_input, sources)
-    sources = sorted(sources, key=lambda source: source.name != prefer)
-    run, trace = _Run(sources, Lines(sources), bool(prefer)), Trace()
+    run, trace = _Run(sources, Lines(sources), first_wins), Trace()
     encodings = Encodings(tools.encoders)
     consultant = Consultant(tools, depth, sum(estimate_tokens(each.text) for each in sources))
 
@@ -73,8 +69,8 @@ async def merge(
 
         tools.progress.status(f"Combining {source.name}", (number - 0.3) / (len(sources) - 1))
         drafter = Drafter(alignment, encodings, consultant, _MODEL_DRAFTS[depth])
-        plans = [combine(each, drafter, trace, judged) for each in overlaps(alignment, judgement)]
-        best = await concurrently(lambda plan: plan.run(trace), plans)
+        topics = plans(alignment, judgement, drafter, trace, judged)
+        best = await concurrently(lambda plan: plan.run(trace), topics)
         verdicts = [verdict for (thought,) in best for verdict in thought.value.verdicts]
 
         so_far = await in_thread(_written, run, so_far, alignment, verdicts, renamed)
@@ -83,7 +79,7 @@ async def merge(
         )
         tools.progress.preview(so_far.document.text.__str__)
     problems = [*encodings.failures, *consultant.failures]
-    return await in_thread(_audited, run, so_far, problems, trace)
+    return await in_thread(_finished, run, so_far, problems, trace)
 
 
 def _written(
@@ -119,7 +115,7 @@ def _applied(
     match verdict.kind:
         case "same" | "covered":
             yield Fate("folded", theirs, ours[0], is_reworded=verdict.kind == "covered")
-        case "conflict" if run.is_spine_preferred and ours[0].source == 0:
+        case "conflict" if run.first_wins and ours[0].source == 0:
             yield Fate("overruled", theirs, ours[0])
         case "conflict":
             names = run.sources[ours[0].source].name, run.sources[theirs[0].source].name
@@ -134,27 +130,12 @@ def _applied(
             yield Fate("folded", ours, theirs[0], is_reworded=True)
 
 
-def _audited(run: _Run, so_far: _SoFar, problems: list[str], trace: Trace) -> Merged:
-    """If any text is unaccounted for, the user gets the sources end to end."""
-    result = so_far.document.patchwork
-    if lost := next(losses(run.sources, result, so_far.fates), None):
-        problems.append(
-            f"The merge could not account for {run.lines.name(lost)}, so the sources stand end to "
-            "end. Please report it."
-        )
-        wholes = (Patchwork.of(n, each.text).pieces for n, each in enumerate(run.sources))
-        result = Patchwork([piece for pieces in wholes for piece in (Piece("\n\n"), *pieces)][1:])
-        so_far = replace(so_far, fates=(), notes=(), renamed={})
-    ledger = entries(run.sources, so_far.clauses, so_far.fates)
-    return Merged(
-        text=result.text,
-        problems=problems,
-        kind="separate",
-        conflicts=find_conflicts(result.text),
-        clauses=ledger,
-        notes=[*so_far.notes, *notes.on_definitions(so_far.document, run.lines)],
-        rewordings=sum(fate.is_reworded for fate in so_far.fates),
-        renamed=so_far.renamed,
-        graph=Trace(trace.thoughts[:_THOUGHTS_DRAWN]).mermaid(),
-        index=Index(result, ledger),
+def _finished(run: _Run, so_far: _SoFar, problems: list[str], trace: Trace) -> Merged:
+    document = so_far.document
+    found = [*so_far.notes, *notes.on_definitions(document, run.lines)]
+    merged = audited(
+        "separate", run.sources, document.patchwork, so_far.clauses, so_far.fates, problems, found
+    )
+    return replace(
+        merged, renamed=so_far.renamed, graph=Trace(trace.thoughts[:_THOUGHTS_DRAWN]).mermaid()
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from thoughtls.strategies.text.spans import Span
+from thoughtls.strategies.text.spans import Span, width
 
 
 class Origin(NamedTuple):
@@ -81,3 +81,20 @@ def substituted(pieces: Iterable[Piece], pattern: str, new: Callable[[str], str]
     whole = Patchwork(pieces)
     matches = re.finditer(pattern, whole.text)
     return [*whole.patched(Patch(Span(*m.span()), [Piece(new(m[0]))]) for m in matches).pieces]
+
+
+def reindented(pieces: Sequence[Piece], remove: int, add: int) -> list[Piece]:
+    """Every line but the first."""
+    pattern = r"(?<=\n)[ \t]*(?=[^\n \t])" if remove != add else "(?!)"
+
+    def shifted(old: str) -> str:
+        """Tabs after the margin stay, since they may be a Makefile's."""
+        is_spaced = old.startswith(" " * remove)
+        return " " * add + (old[remove:] if is_spaced else " " * max(0, width(old) - remove))
+
+    return substituted(pieces, pattern, shifted)
+
+
+def lines_of(pieces: Iterable[Piece]) -> list[list[Piece]]:
+    whole = Patchwork(pieces)
+    return [whole.cut(Span(*line.span())) for line in re.finditer(r"(?m)^.*$", whole.text)]

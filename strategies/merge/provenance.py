@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,27 +23,30 @@ class Provenance:
     """Each clause whose own words are not shown, with the text that restores them at `end`."""
 
 
+def grouped(result: Patchwork, entries: Sequence[Entry]) -> dict[Span, list[Entry]]:
+    """Each clause that the result shows, by its place there, with those that it stands for."""
+    places, groups = _Places(result), defaultdict(list)
+    starts = [(entry.origin.source, entry.origin.span.start) for entry in entries]
+    for entry in entries:
+        keeper = entry
+        # A fold's keeper may have been folded in its turn, by a later source.
+        while not (span := places.of(keeper.origin)) and keeper.keeper:
+            keeper = entries[
+                bisect_right(starts, (keeper.keeper.source, keeper.keeper.span.start)) - 1
+            ]
+        if span:
+            groups[span].append(entry)
+    return groups
+
+
 class Index:
     """Finds clauses by their words, so it outlasts saving and any edit that leaves those alone."""
 
     def __init__(self, result: Patchwork, entries: Sequence[Entry]) -> None:
         self._lines: dict[str, list[Provenance]] = {}
         self._pieces: dict[str, dict[str, Provenance]] = {}
-        places = _Places(result)
-        origins = [entry.origin for entry in entries]
-        groups: dict[Origin, list[Entry]] = {}
-        for entry in entries:
-            keeper = entry
-            # A fold's keeper may have been folded in its turn, by a later source.
-            while keeper.keeper and not places.of(keeper.origin):
-                key = (keeper.keeper.source, keeper.keeper.span.start)
-                keeper = entries[
-                    bisect_right(origins, key, key=lambda o: (o.source, o.span.start)) - 1
-                ]
-            groups.setdefault(keeper.origin, []).append(entry)
-        for origin, group in groups.items():
-            if span := places.of(origin):
-                self._add(result.text, span, group)
+        for span, group in grouped(result, entries).items():
+            self._add(result.text, span, group)
 
     def look_up(self, line: str, column: int) -> Provenance | None:
         spans = self._lines.get(line.rstrip("\r\n"), [])

@@ -7,6 +7,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("‘’", "'")
+    | dict.fromkeys("‐‑–—−", "-")
+    | dict.fromkeys("\xad\u200b\ufeff", "")
+    | {"…": "...", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff"}
+)
+
 _MARKUP = re.compile(r"[*_`\[<&\\$]")
 _STYLE_TAG = re.compile(r"</?(?:span|b|i|em|strong|u|font|br)\b", re.IGNORECASE)
 

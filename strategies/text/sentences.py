@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from thoughtls.strategies.text.spans import Span, trimmed
 
 _END = re.compile(
-    r"""(?P<stop>[.!?…](?:["'”’»)\]*_~]|</\w{1,9}>|\[\^\w{1,20}\]){0,6})\s+"""
+    r"""(?P<stop>[.!?…؟।](?:["'”’»)\]*_~]|</\w{1,9}>|\[\^\w{1,20}\]){0,6})\s+"""
     r"""(?=(?:[\s"'“‘„«¿¡(\[*_~]|<\w[^<>]{0,200}>){0,6}(?P<next>[\w`$€£]))"""
     r"|[。！？][”」』）]?"
 )

@@ -9,12 +9,14 @@ from thoughtls.strategies.merge.align import Alignment
 from thoughtls.strategies.merge.align.pairs import Pair
 from thoughtls.strategies.merge.consultant import Consultant
 from thoughtls.strategies.merge.encodings import Encodings
-from thoughtls.strategies.merge.judge.rewordings import ENTAILED, covers, unanswered_words
+from thoughtls.strategies.merge.judge.coverage import ENTAILED, entailed, unanswered_words
 from thoughtls.strategies.merge.judge.verdicts import Verdict
 from thoughtls.strategies.merge.read.document import Clause
 from thoughtls.strategies.merge.read.wording import wording_of
 
 _MARKUP = re.compile(r"[^\w\s,.;:'’\"“”()-]|_")
+WHOLE = 0.5
+"""The least merit of a candidate that loses nothing."""
 _USUAL_SENTENCE = 20
 _LONGEST_DRAFT = 0.9
 """Of the two sentences end to end."""
@@ -35,6 +37,9 @@ class Candidate:
 
     @classmethod
     async def aggregated(cls, parts: list["Candidate"]) -> "Candidate":
+        """Of two parts that take one sentence, the earlier stands: a fold, before a draft."""
+        first = {v.theirs: part for part in reversed(parts) for v in part.verdicts}
+        parts = [part for part in parts if all(first[v.theirs] is part for v in part.verdicts)]
         verdicts = [verdict for part in parts for verdict in part.verdicts]
         retention = min(part.retention for part in parts)
         return cls(verdicts, retention, sum(part.words_saved for part in parts))
@@ -42,12 +47,7 @@ class Candidate:
     def merit(self) -> float:
         """Retention comes first: no saving makes up for a word that is lost."""
         concision = self.words_saved / (self.words_saved + _USUAL_SENTENCE)
-        return (1 + concision) / 2 if self.retention == 1 else self.retention / 2
-
-    def is_consistent(self) -> bool:
-        """No sentence is redrafted while another verdict depends on its wording."""
-        redrafted = [each.ours for each in self.verdicts if each.kind == "combined"]
-        return all(sum(each.ours is clause for each in self.verdicts) == 1 for clause in redrafted)
+        return WHOLE * (1 + concision if self.retention == 1 else self.retention)
 
 
 class Drafter:
@@ -57,6 +57,15 @@ class Drafter:
         self.count = model_drafts * consultant.has_allowance
         self._spine, self._other = alignment.spine.document, alignment.other.document
         self._encodings, self._consultant = encodings, consultant
+
+    async def fold(self, pair: Pair, *_: object) -> Candidate:
+        """The model scores its retention. The entailment model and the guards have passed it."""
+        is_whole = await self._consultant.agrees(
+            "covers", pair.ours.statement, pair.theirs.statement
+        )
+        return replace(
+            Candidate.of([Verdict("covered", pair.ours, pair.theirs)]), retention=is_whole
+        )
 
     async def take_theirs(self, pair: Pair, *_: object) -> Candidate:
         return await self._measured(Verdict("combined", pair.ours, pair.theirs))
@@ -80,8 +89,8 @@ class Drafter:
             return False
         if not set(draft.wording.names) <= set(ours.wording.words) and not verdict.draft:
             return False  # It would put the other source's defined terms in the spine's clause.
-        sources = [ours, theirs] if verdict.draft else [ours]
-        if not all(await covers([(draft, each) for each in sources], self._encodings)):
+        sources = [(draft, ours), (draft, theirs)] if verdict.draft else [(draft, ours)]
+        if await entailed(sources, self._encodings) != sources:
             return False
         both = f"{ours.statement} {theirs.statement}", draft.statement
         return not verdict.draft or (await self._encodings.infer([both]))[0].entailment >= ENTAILED
@@ -92,15 +101,11 @@ class Drafter:
             verdict.theirs.wording,
             self._as_clause(verdict).wording,
         )
-        lacking = await unanswered_words([(draft, ours), (draft, theirs)], self._encodings)
-        if verdict.draft:
-            # A model may add to the spine's sentence, and may not reword it.
-            lacking[0] = [stem for stem in ours.words if stem not in draft.words]
+        # A model may add to the spine's sentence, and may not reword it.
         missing = [
-            each.words[stem]
-            for each, stems in zip((ours, theirs), lacking, strict=True)
-            for stem in stems
+            word for stem, word in ours.words.items() if verdict.draft and stem not in draft.words
         ]
+        missing += await unanswered_words(draft, theirs if verdict.draft else ours, self._encodings)
         retention = 1 - len(missing) / max(1, len(ours.words) + len(theirs.words))
         saved = len(ours.stems) + len(theirs.stems) - len(draft.stems)
         return Candidate([verdict], retention, max(0, saved), missing)

@@ -53,7 +53,8 @@ async def contradictions(
         if each.contradiction >= _CONTRADICTED
     ]
     answers = await concurrently(
-        lambda pair: consultant.contradict(pair.ours.statement, pair.theirs.statement), doubted
+        lambda pair: consultant.agrees("contradict", pair.ours.statement, pair.theirs.statement),
+        doubted,
     )
     return [
         Verdict("conflict", each.ours, each.theirs)

@@ -39,25 +39,32 @@ def in_context(verdicts: Sequence[Verdict], spine: Document, other: Document) ->
     return [*_outermost([found[clause] for clause in other.clauses if clause in found])]
 
 
-def stands_alone(pairs: Sequence[Pair], other: Document) -> list[Pair]:
-    """The pairs that one sentence could replace without harm to the text around them."""
-    leant_on = {clause.previous for clause in other.clauses if _leans(clause)}
+def can_fold(pairs: Sequence[Pair], verdicts: Sequence[Verdict], other: Document) -> list[Pair]:
+    """For each sentence that can go without harm to the text around it, its likeliest pair."""
+    bound = {clause.previous for clause in other.clauses if _leans(clause)}
+    bound |= {verdict.theirs for verdict in verdicts}
+    conflicts = [v.span(v.ours) for v in verdicts if v.kind == "conflict" and not v.ours.mark]
+    free = (
+        pair
+        for pair in reversed(pairs)
+        if not (
+            pair.theirs in bound or pair.theirs.led_to or pair.theirs.lead_in or _leans(pair.theirs)
+        )
+        and not any(span.holds(pair.ours.span) for span in conflicts)
+    )
+    return [*reversed({pair.theirs: pair for pair in free}.values())]
+
+
+def can_be_drafted(pairs: Sequence[Pair], other: Document) -> list[Pair]:
+    """The pairs that one sentence could replace."""
     return one_to_one(
         pair
-        for pair in pairs
+        for pair in can_fold(pairs, (), other)
         if pair.likelihood >= _OVERLAPPING
         and pair.shares_topic
-        and pair.theirs not in leant_on
         and len(pair.ours.wording.words) >= _FEWEST_WORDS
-        and not any(
-            each.led_to
-            or each.lead_in
-            or each.mark
-            or each.references
-            or _leans(each)
-            or each.span.end > each.node.body.end
-            for each in (pair.ours, pair.theirs)
-        )
+        and not (pair.ours.led_to or pair.ours.lead_in or pair.ours.mark or pair.ours.references)
+        and all(each.span.end <= each.node.body.end for each in (pair.ours, pair.theirs))
     )
 
 

@@ -10,19 +10,20 @@ from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.read.document import Clause
 from thoughtls.strategies.text.outline import Node
 
-_WORTH_JUDGING = 0.25
 _ONE_SUBJECT = 0.25
 """Each way. Titles that name alternatives score under 0.05, and synonyms mostly over 0.8."""
 _CLAUSE_LENGTH = 8
 """In words. A contract's captions are for convenience, so such a sentence stands without one."""
 
 
-async def in_one_setting(alignment: Alignment, encodings: Encodings) -> list[Pair]:
+async def in_one_setting(
+    alignment: Alignment, least_likelihood: float, encodings: Encodings
+) -> list[Pair]:
     titles = _Titles(alignment)
     pairs = [
         pair
         for pair in alignment.pairs
-        if (pair.likelihood >= _WORTH_JUDGING or pair.theirs.wording.question)
+        if (pair.likelihood >= least_likelihood or pair.theirs.wording.question)
         and _state(alignment.spine, pair.ours) == _state(alignment.other, pair.theirs)
     ]
     doubts = {pair: titles.doubts(pair) for pair in pairs}

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from thoughtls.strategies.merge.languages import Language
-from thoughtls.strategies.merge.marks import MarkedConflict, find_conflicts
+from thoughtls.strategies.merge.marks import MarkedConflict, find_conflicts, masked
 from thoughtls.strategies.merge.patchwork import Origin, Patchwork
 from thoughtls.strategies.merge.read.references import (
     Citation,
@@ -125,14 +125,14 @@ class Document:
 
 def read(patchwork: Patchwork, dialect: Dialect, language: Language) -> Document:
     marks = find_conflicts(patchwork.text)
-    masked = _masked(patchwork.text, marks)
-    root = read_outline(masked, dialect)
+    text = masked(patchwork.text, marks)
+    root = read_outline(text, dialect)
     cited = dict(citations(root, Citation()))
-    references = find_references(masked, root, cited, language)
+    references = find_references(text, root, cited, language)
     reader = _Reader(patchwork.text, language, marks, references)
     # A rule that an earlier source was given is the merge's own, and no clause.
     clauses = [each for each in reader.clauses(root, None, None) if patchwork.origins(each.span)]
-    terms = {node: defined_term(node.body.of(masked)) for node in root.walk() if not node.title}
+    terms = {node: defined_term(node.body.of(text)) for node in root.walk() if not node.title}
     return Document(
         patchwork,
         dialect,
@@ -146,16 +146,6 @@ def read(patchwork: Patchwork, dialect: Dialect, language: Language) -> Document
         references,
         {node: term for node, term in terms.items() if term and node.kind != "container"},
     )
-
-
-def _masked(text: str, marks: Sequence[MarkedConflict]) -> str:
-    """Each open conflict as one sentence of its length, so that its bullets are not a list."""
-    pieces, position = [], 0
-    for mark in marks:
-        length = mark.end - mark.start
-        pieces += [text[position : mark.start], ("X" + " x" * length)[: length - 2] + "x."]
-        position = mark.end
-    return "".join(pieces) + text[position:]
 
 
 def _body(root: Node) -> Node:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from thoughtls.strategies.merge.languages import Language
+from thoughtls.strategies.language import language_of
+from thoughtls.strategies.merge.languages import Language, language_named
+from thoughtls.strategies.text.dialects import Dialect
 from thoughtls.strategies.text.inline import visible
 from thoughtls.strategies.text.labels import CLAUSE_WORDS, Label, values_of
-from thoughtls.strategies.text.outline import Node
+from thoughtls.strategies.text.outline import Node, read_outline
 from thoughtls.strategies.text.spans import Span
 
 _NUMBER = (
@@ -59,6 +61,12 @@ def citations(node: Node, outer: Citation) -> Iterator[tuple[Node, Citation]]:
             yield from citations(child, own)
         else:
             yield from citations(child, outer)
+
+
+def numbering_of(text: str, dialect: Dialect) -> tuple[dict[Node, Citation], list[Reference]]:
+    root = read_outline(text, dialect)
+    cited = dict(citations(root, Citation()))
+    return cited, find_references(text, root, cited, language_named(language_of(text) or "English"))
 
 
 def anchor_of(label: Label | None, title: str) -> str:

@@ -8,18 +8,11 @@ from functools import lru_cache
 
 from thoughtls.strategies.merge.languages import Language
 from thoughtls.strategies.merge.read.values import Value, places_in, values_in
-from thoughtls.strategies.text.inline import visible
+from thoughtls.strategies.text.inline import TYPOGRAPHY, visible
 from thoughtls.strategies.text.labels import CLAUSE_WORDS
 from thoughtls.strategies.text.numbers import in_digits
 from thoughtls.strategies.text.spans import Span
 
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("“”„«»", '"')
-    | dict.fromkeys("‘’", "'")
-    | dict.fromkeys("‐‑–—−", "-")
-    | dict.fromkeys("\xad\u200b\ufeff", "")
-    | {"…": "...", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", ";": ","}
-)
 _LITERAL = re.compile(r"`[^`]*`|\bhttps?://[^\s`]*[^\s`.,)]")
 _ENUMERATOR = re.compile(
     rf"(?i:\b(?:{CLAUSE_WORDS}|part)s? )\(\w+\)|(?<!\S)(\((?:[a-z]|[ivx]{{2,4}})\))"
@@ -67,7 +60,7 @@ class Wording:
 
 def verbatim_wording(text: str, is_code: bool) -> Wording:
     """Of a container. Indentation counts in code, and the width of a table's rules does not."""
-    spaced = text if is_code else re.sub(r"([-=])\1+", r"\1", text).translate(_TYPOGRAPHY)
+    spaced = text if is_code else re.sub(r"([-=])\1+", r"\1", text).translate(TYPOGRAPHY)
     tokens = tuple(re.findall(r"\n[ \t]*|\w+|\S" if is_code else r"\w+|\S", spaced))
     words = {token.lower(): token for token in tokens if token.isalnum()}
     return Wording(" ".join(text.split()), tokens, tuple(filter(str.isalnum, tokens)), words)
@@ -115,7 +108,9 @@ def wording_of(prose: str, language: Language) -> Wording:
 
 
 def _standardised(text: str, language: Language, is_shouted: bool) -> str:
-    text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).rstrip(".,!。 ")
+    text = (
+        unicodedata.normalize("NFC", text).translate(TYPOGRAPHY).replace(";", ",").rstrip(".,!。 ")
+    )
     text = _ENUMERATOR.sub(lambda match: "" if match[1] else match[0], text)
     text = in_digits(text.lower() if is_shouted else text, language.name)
     for standard, pattern in language.equivalents.items():

@@ -1,13 +1,19 @@
 """The patches that mark a conflict in the spine."""
 
-import re
 from collections.abc import Sequence
 
 from thoughtls.strategies.merge.judge.verdicts import Verdict
-from thoughtls.strategies.merge.marks import CLOSING, conflict_lines
-from thoughtls.strategies.merge.patchwork import Patch, Patchwork, Piece, substituted
+from thoughtls.strategies.merge.marks import CLOSING, RUNS_ON, conflict_lines
+from thoughtls.strategies.merge.patchwork import (
+    Patch,
+    Patchwork,
+    Piece,
+    lines_of,
+    reindented,
+    substituted,
+)
 from thoughtls.strategies.merge.read.document import Clause
-from thoughtls.strategies.merge.write.moving import Mover, reindented
+from thoughtls.strategies.merge.write.moving import Mover
 from thoughtls.strategies.text.spans import Span, indentation, trimmed, width
 
 
@@ -15,7 +21,10 @@ def marked(verdict: Verdict, mover: Mover, names: tuple[str, str]) -> Patch:
     """A conflict with a version that is marked already gets one more."""
     ours, span = verdict.ours, verdict.span(verdict.ours)
     own, theirs = mover.spine.patchwork.cut(span), mover.excerpt(verdict.span(verdict.theirs))
-    versions = [(names[0], _lines(ours, own)), (names[1], _lines(verdict.theirs, theirs))]
+    versions = [
+        (name, _lines(clause, text), _is_a_block(clause))
+        for name, clause, text in zip(names, (ours, verdict.theirs), (own, theirs), strict=True)
+    ]
     lines = conflict_lines(versions[1:] if ours.mark else versions)
     pieces = [
         each for prefix, line in lines for each in (Piece("\n"), Piece(prefix), *(line or ()))
@@ -29,7 +38,9 @@ def marked(verdict: Verdict, mover: Mover, names: tuple[str, str]) -> Patch:
     # After a comment, text on its line is raw HTML to a renderer, and deeper indentation is code.
     if span.end < ours.node.body.end:
         following = trimmed(mover.spine.text, span.end, ours.node.body.end).start
-        return Patch(Span(span.start, following), [*pieces, Piece("\n" + " " * margin)])
+        if "\n" in mover.spine.text[span.end : following]:
+            return Patch(Span(span.start, following), [*pieces, Piece("\n" + " " * margin)])
+        pieces.append(Piece(f"{RUNS_ON}\n" + " " * margin))
     return Patch(span, pieces)
 
 
@@ -44,8 +55,7 @@ def _is_a_block(clause: Clause) -> bool:
 def _lines(clause: Clause, pieces: Sequence[Piece]) -> list[list[Piece]]:
     if not _is_a_block(clause):
         return [unwrapped(pieces)]
-    whole = Patchwork(reindented(pieces, _margin(clause, pieces), 0))
-    return [whole.cut(Span(*line.span())) for line in re.finditer(r"(?m)^.*$", whole.text)]
+    return lines_of(reindented(pieces, _margin(clause, pieces), 0))
 
 
 def _margin(clause: Clause, pieces: Sequence[Piece]) -> int:

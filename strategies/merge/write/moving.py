@@ -5,21 +5,15 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from thoughtls.strategies.merge.patchwork import Patch, Patchwork, Piece, substituted
+from thoughtls.strategies.merge.patchwork import Patch, Patchwork, Piece, reindented, substituted
 from thoughtls.strategies.merge.read.document import Document
 from thoughtls.strategies.merge.write.heads import Head
 from thoughtls.strategies.merge.write.remainder import Remainder
 from thoughtls.strategies.text.dialects import MARKDOWN, RST, heading
 from thoughtls.strategies.text.outline import Node
-from thoughtls.strategies.text.spans import Span, line_end, line_start, trimmed, width
+from thoughtls.strategies.text.spans import Span, line_end, line_start, trimmed
 
 _STOPPED = re.compile(r"[.:?–—-][*_]*(?:</\w+>)?$")
-
-
-def reindented(pieces: Sequence[Piece], remove: int, add: int) -> list[Piece]:
-    """Every line but the first."""
-    pattern = r"(?<=\n)[ \t]*(?=[^\n \t])" if remove != add else "(?!)"
-    return substituted(pieces, pattern, lambda old: " " * (add + max(0, width(old) - remove)))
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,14 @@ def _sections(merged: Merged, usage: Usage) -> Iterator[str]:
         )
     elif not merged.conflicts:
         yield "None was found."
+    if changes := [entry for entry in merged.clauses if entry.change and entry.fate != "replaced"]:
+        yield "## Changes to the base"
+        shown = [
+            each
+            for each in changes
+            if each.fate != "deleted" or each.source == merged.sources[-1].name
+        ]
+        yield _listed((f"{each.source}:{each.line}, {each.change}", each.text) for each in shown)
     if merged.renamed:
         yield "## Names"
         yield "\n".join(f"- {old} is now {new}." for old, new in merged.renamed.items())
@@ -46,7 +54,8 @@ def _sections(merged: Merged, usage: Usage) -> Iterator[str]:
     yield "| Source | Line | Fate | Into | Clause |\n|---|---|---|---|---|\n" + "\n".join(
         f"| {row} |" for row in rows
     )
-    yield "## Thought graph\n\n" + fenced(merged.graph, "mermaid")
+    if merged.graph:
+        yield "## Thought graph\n\n" + fenced(merged.graph, "mermaid")
 
 
 def _listed(named: Iterable[tuple[str, str]]) -> str:

@@ -24,9 +24,17 @@ def credulous(script=lambda request: "Yes", **abilities):
     return replace(scripted_tools(script, **abilities), encoders=CredulousEncoders())
 
 
-def merged(*texts, tools=None, prefer=None, depth="quick", suffix="md"):
+def merged(*texts, tools=None, prefer=None, depth="quick", suffix="md", kind="separate", base=None):
     sources = [Source(f"{chr(97 + index)}.{suffix}", text) for index, text in enumerate(texts)]
-    return anyio.run(merge, sources, tools or scripted_tools(lambda _: "No"), prefer, depth)
+    return anyio.run(
+        merge,
+        sources,
+        tools or scripted_tools(lambda _: "No"),
+        prefer,
+        depth,
+        kind,
+        base and Source(f"base.{suffix}", base),
+    )
 
 
 def fates(result):
