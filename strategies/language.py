@@ -17,7 +17,9 @@ _SCRIPTS = {
     "Thai": "[\u0e00-\u0e7f]",
 }
 _SMALL_WORDS = {
-    "English": "the of and to is for with that this what why how does are it be on or a in do",
+    "English": "the of and to is for with that this what why how does are it be on or a in do "
+    # These are common words in the other languages too, so they must not count against English.
+    "as come comment die met per non van os em",
     "German": "der die das und ist nicht ein eine einen für mit von zu den dem im wie was warum "
     "wird auf bei zum zur diese dieser gibt",
     "French": "le la les et est des une un pour dans que qui pas du de ce cette pourquoi comment",

@@ -38,6 +38,8 @@ def create_app() -> Typer:
         # The overview lists a command without loading it.
         function = _function_for(row) if row.name in sys.argv else lambda: None
         app.command(row.name, help=row.summary)(function)
+    app.command()(resolve)
+    app.command()(git_merge)
     app.command()(doctor)
     app.command()(stop)
     return app
@@ -62,6 +64,29 @@ def serve() -> None:
     from thoughtls.server.lsp import stdio
 
     stdio.serve()
+
+
+def resolve(
+    file: Annotated[str, Argument(metavar="FILE", help="A document with conflict marks.")],
+    take: Annotated[
+        str | None, Option(metavar="SOURCE", help="Take its side of every conflict.")
+    ] = None,
+    keep_all: Annotated[bool, Option("--keep-all", help="Keep every version.")] = False,
+    output: Output = None,
+) -> None:
+    """Settle a merged document's conflicts, one by one or all at once."""
+    from thoughtls.server.cli.invocation import Invocation
+    from thoughtls.server.cli.resolve import resolve
+
+    Invocation(None, None, None).finish(resolve, file, take, keep_all, output)
+
+
+def git_merge(base: str, ours: str, theirs: str, path: str) -> None:
+    """Merge as git's driver: thought-ls git-merge %O %A %B %P"""
+    from thoughtls.server.cli.git_driver import merge_for_git
+    from thoughtls.server.cli.invocation import Invocation
+
+    Invocation(None, None, None).finish(merge_for_git, base, ours, theirs, path)
 
 
 def doctor(

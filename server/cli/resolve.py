@@ -104,12 +104,17 @@ def _answer(question: str, keys: Sequence[str]) -> str | None:
 def _deliver(file: Input, text: str, output: Path | None) -> None:
     try:
         if output and saving.is_saved_at(file, output):
-            return replace_text(file, text)
-        if output and output.name != "-":
-            return saving.save(output, text)
+            replace_text(file, text)
+        elif output and output.name != "-":
+            saving.save(output, text)
+        else:
+            _print(text)
     except ThoughtError as error:
-        _deliver(file, text, None)
+        _print(text)
         raise ThoughtError(f"{error} The whole result is on standard output.") from None
+
+
+def _print(text: str) -> None:
     text = _CONTROLS.sub("\ufffd", text) if sys.stdout.isatty() else text
     sys.stdout.buffer.write(text.encode(errors="replace"))
     sys.stdout.flush()

@@ -124,6 +124,11 @@ def create_server() -> tuple[LanguageServer, Editor]:
         buffer = editor.buffer(params.text_document.uri)
         return merged.hover(editor, buffer, params.position) if buffer else None
 
+    @server.feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
+    def highlight(params: types.DocumentHighlightParams) -> list[types.DocumentHighlight] | None:
+        buffer = editor.buffer(params.text_document.uri)
+        return merged.highlights(buffer, params.position) if buffer else None
+
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     def definition(params: types.DefinitionParams) -> list[types.Location] | None:
         buffer = editor.buffer(params.text_document.uri)
