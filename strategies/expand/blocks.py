@@ -1,6 +1,5 @@
 """An outline's blocks by line, which is how a draft is placed in an editor."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,16 +7,9 @@ from itertools import accumulate
 from typing import Literal
 
 from thoughtls.strategies.text import blocks
-from thoughtls.strategies.text.fences import split_code as split_code
 from thoughtls.strategies.text.spans import indentation
 
 _LONGEST_TITLE = 2000
-ITEM = re.compile(
-    r"(?P<indent>\s*)"
-    r"(?P<marker>(?:[-*+•◦▪‣·–—●○■☐]|\d{1,3}(?:\.\d{1,3})+\.?|\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{2,4})[.)])"
-    r"\s+|(?:[•・]|[\d一二三四五六七八九十]{1,3}[、．）]|（\w{1,3}）)\s*)"
-    r"(?P<box>\[[ xX]\]\s+)?(?P<title>\S.*)"
-)
 
 
 @dataclass(frozen=True)

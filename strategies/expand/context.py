@@ -2,8 +2,8 @@
 
 from thoughtls.strategies.expand.brief import Brief
 from thoughtls.strategies.expand.site import Site
-from thoughtls.strategies.language import language_of
 from thoughtls.strategies.markup import fenced
+from thoughtls.strategies.text.language import language_of
 from thoughtls.strategies.tools import Tools
 
 

@@ -7,7 +7,6 @@ import anyio
 from thoughtls.strategies.choices import Depth, Style
 from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.graph import Trace
-from thoughtls.strategies.language import language_of
 from thoughtls.strategies.model import Message, estimate_prompt_tokens
 from thoughtls.strategies.reason.context import Code, Context, gather
 from thoughtls.strategies.reason.depths import Verdict, plan_for
@@ -16,6 +15,7 @@ from thoughtls.strategies.reason.render import escaped, render
 from thoughtls.strategies.reason.router import is_word_problem, own_words, reroute, route, wanted_by
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher
 from thoughtls.strategies.reason.styles import Manner, manner_of
+from thoughtls.strategies.text.language import language_of
 from thoughtls.strategies.tools import Outcome, Tools
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from thoughtls.strategies.text.fences import Fence, fences, without_code
+from thoughtls.strategies.text.fences import Fence, fences, opens_fence, without_code
 
 _THINKING = re.compile(
     r"\A\s*<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?^</think>",
@@ -89,7 +89,7 @@ def _first_statement(text: str) -> tuple[str, str]:
         answer, _, rest = text.partition("</answer>")
         return answer, rest
     text = re.sub(rf"(?im)\A\s*{_LABEL}", "", text).strip()
-    end = 0 if re.match(r"```+[^`\n]*$", text, re.MULTILINE) else len(text.partition("\n")[0])
+    end = 0 if opens_fence(text.partition("\n")[0]) else len(text.partition("\n")[0])
     if text[:end].endswith(":"):
         return text, ""
     wrapped = re.compile(r"(?<=[^\W\d]|,)\n[a-z][^\n]*")

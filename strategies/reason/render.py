@@ -13,8 +13,12 @@ from thoughtls.strategies.reason.context import (
     first_line,
 )
 from thoughtls.strategies.reason.reading import Reading
+from thoughtls.strategies.text.fences import opens_fence
 
-_CODE = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]+`|\[[^\[\]\n]*\]\([^()\n]*\))", re.DOTALL)
+_CODE = re.compile(
+    r"(```.*?(?:```|\Z)|(?m:^ *~~~).*?(?:\n *~~~+|\Z)|`[^`\n]+`|\[[^\[\]\n]*\]\([^()\n]*\))",
+    re.DOTALL,
+)
 _VALUE = re.compile(r"[\[{(].*[\]})]|b?(['\"]).*\1|(?=\S*[_*<\\])[^\s`]+")
 # What Markdown would take for emphasis or a tag, as in `2*3*4`, `__init__` and `List<T>`.
 _MARKUP = re.compile(r"(?<=[\w)\]%])\*(?=[\w(]|[-.$€£]\d)|(?<!\w)__(?=\w+__)|<(?=[a-zA-Z/])")
@@ -25,7 +29,7 @@ def render(reading: Reading, context: Context | None, notes: Sequence[str] = ())
     sent = context.sent_lines() if context else {}
     link = quote(context.link, safe="%/:?=&@+,;~") if context else ""
     steps = [
-        f"\n{step}\n" if step.lstrip().startswith("```") else f"- {_shown(step, sent, link)}"
+        f"\n{step}\n" if opens_fence(step.partition("\n")[0]) else f"- {_shown(step, sent, link)}"
         for step, _ in groupby(reading.steps)
     ]
     footer = [*notes, *(_what_was_sent(context, link) if context else ())]
@@ -45,7 +49,7 @@ def _headline(answer: str, sent: dict[int, str], link: str) -> str:
     if _VALUE.fullmatch(answer):
         return f"**{_code_span(answer)}**"
     first, newline, rest = _shown(answer, sent, link, quotations=False).partition("\n")
-    if not first or "**" in first or first.startswith("```"):
+    if not first or "**" in first or opens_fence(first):
         return first + newline + rest
     return f"**{first.strip()}**" + (f"\n\n{rest.lstrip()}" if rest else "")
 

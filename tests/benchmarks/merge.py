@@ -32,7 +32,7 @@ async def measure(folder, tools, options):
     sources, key = load_set(folder)
     model = Budget(tools.model)
     started = time.perf_counter()
-    merged = await merge(sources, replace(tools, model=model), depth=options.depth)
+    merged = await merge(sources, replace(tools, model=model), depth=options.depth, kind="separate")
     seconds = time.perf_counter() - started
     assert merged.complete, merged.problems
     if options.keep:

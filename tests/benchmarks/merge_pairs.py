@@ -18,7 +18,7 @@ OUTCOMES = ("folded", "flagged", "both kept")
 
 
 async def outcome(pair, tools):
-    merged = await merge([Source("a", pair["a"]), Source("b", pair["b"])], tools)
+    merged = await merge([Source("a", pair["a"]), Source("b", pair["b"])], tools, kind="separate")
     if merged.conflicts:
         return "flagged"
     return "folded" if any(entry.fate == "folded" for entry in merged.clauses) else "both kept"

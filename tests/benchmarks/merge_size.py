@@ -49,7 +49,7 @@ async def measure(words):
             tools = replace(tools, encoders=real.encoders)
             await tools.encoders.embed(["Loads the embedder."])
         started = time.perf_counter()
-        merged = await merge(sources, tools)
+        merged = await merge(sources, tools, kind="separate")
         seconds = time.perf_counter() - started
     assert merged.complete, merged.problems
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from thoughtls.strategies.language import language_of
 from thoughtls.strategies.markup import defuse, fenced
+from thoughtls.strategies.text.language import language_of
 
 PIECES = [
     "![a](https://x.example/a)",
@@ -101,6 +101,7 @@ def test_nothing_escapes_a_fence(text):
         ("Perché questa funzione è lenta?", "Italian"),
         ("이 함수는 왜 None을 반환하나요?", "Korean"),
         ("新员工入职指南", "Chinese"),
+        ("Ann has twice as many as Bob. How many do they have?", "English"),
         ("Kubernetes", None),
     ],
 )

@@ -36,10 +36,11 @@ class Diff:
     moves: dict[int, int]
 
     def changes(self) -> Iterator[Interval]:
-        """Where parts were added, removed or replaced. A replacement takes the gaps around it."""
+        """Where parts were added, removed or replaced."""
         for (left, own_left), (right, own_right) in pairwise(self._bounded):
             if own_right > own_left + 1:
-                yield 2 * left + 2, 2 * right
+                inset = self._inset(left, right)
+                yield 2 * left + 2 + inset, 2 * right - inset
             elif right > left + 1:
                 yield 2 * left + 3, 2 * right - 1
 
@@ -58,8 +59,13 @@ class Diff:
     def places(self) -> list[int]:
         places = []
         for (left, own_left), (right, own_right) in pairwise(self._bounded):
-            places += [2 * left + 2] * (own_right - own_left - 1) + [2 * right + 1]
+            start = 2 * left + 2 + self._inset(left, right)
+            places += [start] * (own_right - own_left - 1) + [2 * right + 1]
         return places[:-1]
+
+    def _inset(self, left: int, right: int) -> int:
+        """A replacement takes the gaps around it, except among words, where markup may go."""
+        return int(right > left + 1 and self.reference[0].form == "word")
 
     @property
     def _bounded(self) -> list[tuple[int, int]]:

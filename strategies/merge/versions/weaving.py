@@ -63,7 +63,7 @@ class Weaver:
             )
             if index in numbers:
                 placed.append((start, self._conflict(old, sides, numbers[index])))
-            elif start == end and old and all(sides):
+            elif start == end and old and all(len(side) == 1 for side in sides):
                 placed.append((start, self._part(old[0], [side[0] for side in sides])))
             else:
                 placed.append((start, self._passage(old, sides)))
@@ -143,11 +143,9 @@ class Weaver:
                 taken = self._taken([old], sides, sides[parts.index(changed[0])], changed)
                 piece = changed[0].edition.rewritten(changed[0].span, text)
                 return taken._replace(strands=[taken.strands[0]._replace(pieces=[piece])])
-        edits = [part for part in changed if not self.sameness.are_same([old], [part])] or changed[
-            :1
-        ]
+        edits = [part for part in changed if not self.sameness.are_same([old], [part])]
         has_words = can_divide and old.form not in ("code", "row")
-        for edit in edits:
+        for edit in edits or changed:
             if all(
                 each.key == edit.key or (has_words and contains(old, edit, each)) for each in edits
             ):
@@ -158,7 +156,7 @@ class Weaver:
         self, old: Passage, sides: Sequence[Passage], winner: Passage, editors: Passage = ()
     ) -> Woven:
         """One version's text stands for the passage."""
-        others = [
+        others: list[Passage] = [
             [part for part in side if part not in winner] for side in sides if side is not winner
         ]
         if self.has_base and (editors or not self.sameness.are_same(old, winner)):

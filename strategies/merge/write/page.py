@@ -1,5 +1,6 @@
 """The review page: the sources side by side, in one file that has no script and loads nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from html import escape
@@ -8,8 +9,8 @@ from pathlib import Path
 from thoughtls.strategies.merge.differences import differing_words
 from thoughtls.strategies.merge.result import Merged
 from thoughtls.strategies.merge.write.rows import Row, Shown, rows
-from thoughtls.strategies.text.inline import visible
 
+_STYLING = re.compile(r"(?<!\w)\*\*(\S[^*]*)\*\*|</?span\b[^<>]*>")
 _FILTERS = {
     "conflict": "Conflicts",
     "change": "Changes",
@@ -39,7 +40,7 @@ def _parts(merged: Merged) -> Iterator[str]:
         notes = "".join(f"<li>{escape(note)}</li>" for note in merged.notes)
         yield f"<details><summary>To check ({len(merged.notes)})</summary>"
         yield f"<ul>{notes}</ul></details>"
-    topics = Counter(kind for row in table for kind in {each.kind for each in row.clauses})
+    topics = Counter[str](kind for row in table for kind in {each.kind for each in row.clauses})
     yield "<form>Topics with"
     yield f'<label><input type="radio" name="show" checked> Anything ({len(table)})</label>'
     for kind, label in _FILTERS.items():
@@ -79,4 +80,5 @@ def _clause(shown: Shown) -> str:
 
 
 def _readable(text: str) -> str:
-    return text if "```" in text or "\n|" in text else visible(text)
+    """Links and other tags stay as written, since the difference may lie in them."""
+    return text if "`" in text or "~~~" in text else _STYLING.sub(r"\1", text)

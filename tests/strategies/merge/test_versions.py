@@ -152,6 +152,7 @@ def test_the_preferred_file_s_side_of_each_is_taken():
         (("| 50 |", "| 55 |"), ("| 200 |", "| 250 |"), None),
         (("small\n", "large\n"), ("--now", "--later"), None),
         (("the keys", "[the keys](keys.md)"), ("collects", "fetches"), None),
+        (("collects", "[collects](keys.md)"), ("the keys", "all spare keys"), None),
         (("collects the", "collects\n   the"), ("keys.", "spare keys."), None),
         (
             ("returned", "always returned"),

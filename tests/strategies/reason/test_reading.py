@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thoughtls.strategies.reason.reading import read
+from thoughtls.strategies.reason.render import render
 
 
 @pytest.mark.parametrize(
@@ -105,3 +106,10 @@ def test_any_reply_can_be_read(pieces):
 
 def test_an_answer_in_triple_backticks_on_one_line_is_no_block():
     assert read("no language\n#### ```a```").answer == "```a```"
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+@pytest.mark.parametrize("reply", ["Use it.\n{}\n#### Done", "Use it.\n#### This one\n{}"])
+def test_a_block_of_code_is_shown_as_written(fence, reply):
+    block = f"{fence}html\n<img src=x>\n{fence}"
+    assert f"\n{block}\n" in render(read(reply.format(block)), None)
