@@ -20,6 +20,8 @@ _SENTENCE_END = re.compile(r"\n\s*(?:[-*+#|]+|\**[\d.)]+\**)\s|(?<=[.!?。])(?=\
 _EQUAL_SENTENCES = 0.5
 _EQUAL_PHRASES = 0.6
 """The share of the text that versions have in common, in whole sentences or in runs of words."""
+_FEW_SENTENCES, _UNDER_ONE_TITLE = 20, 0.35
+"""A few edits touch half the sentences of a short document, but seldom its title."""
 _PHRASE = 5
 
 
@@ -48,11 +50,17 @@ def _are_versions(sources: Sequence[Source]) -> bool:
         return False
     first, *rest = (f"\n{source.text}".translate(TYPOGRAPHY) for source in sources)
     sentences = _sentences(first)
+    is_short = len(sentences) <= _FEW_SENTENCES
     return all(
-        _shared(sentences, _sentences(text)) >= _EQUAL_SENTENCES
+        _shared(sentences, _sentences(text))
+        >= (_UNDER_ONE_TITLE if is_short and _title(first) == _title(text) else _EQUAL_SENTENCES)
         or _shared(_phrases(first), _phrases(text)) >= _EQUAL_PHRASES
         for text in rest
     )
+
+
+def _title(text: str) -> list[str]:
+    return _WORD.findall(text.lstrip().partition("\n")[0])
 
 
 def _sentences(text: str) -> Counter[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -15,8 +16,6 @@ BASE = """\
 The Hirer collects the keys at noon. The fee is $50. Fuel is included.
 
 Dogs may come aboard. Life jackets are in the locker. The boat is returned clean.
-
-The Owner insures the boat, and the Hirer pays for damage that the policy leaves out.
 """
 OURS = BASE.replace("$50", "$55").replace(" Life jackets are in the locker.", "")
 THEIRS = BASE.replace("$50", "$60").replace("at noon", "at nine")
@@ -120,3 +119,14 @@ def test_the_page_keeps_text_as_text_and_refers_to_nothing(cli, tmp_path):
     assert not names & {"script", "img", "svg", "src", "href", "onerror"}
     assert f"{markup} is included." in "".join(words)
     assert "mark" in names
+
+
+def test_the_page_files_each_topic_under_its_filters_and_shows_a_changed_link(cli, tmp_path):
+    text = "# Keys\n\nSee [the map](old.md).\n\n# Fuel\n\nIt is included.{}\n\n# Dogs\n\nNo.\n"
+    (tmp_path / "a.md").write_text(text.format(""))
+    (tmp_path / "b.md").write_text(text.format(" Oil is not.").replace("old", "new"))
+    cli("merge", "a.md", "b.md", "--kind", "versions", "--report", "page.html")
+    page = (tmp_path / "page.html").read_text()
+    rows = re.findall(r'<tr class="([^"]*)"', page)
+    assert rows == ["conflict fold", "conflict fold one-sided", "fold"]
+    assert "<mark>new</mark>" in page

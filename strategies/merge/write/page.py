@@ -10,7 +10,9 @@ from thoughtls.strategies.merge.differences import differing_words
 from thoughtls.strategies.merge.result import Merged
 from thoughtls.strategies.merge.write.rows import Row, Shown, rows
 
-_STYLING = re.compile(r"(?<!\w)\*\*(\S[^*]*)\*\*|</?span\b[^<>]*>")
+_STYLING = re.compile(
+    r"(?<![\w ])\*\*|\*\*(?![\w ])|(?<= )\*\*\b|\b\*\*(?= )|\A#+ |</?span\b[^<>]*>"
+)
 _FILTERS = {
     "conflict": "Conflicts",
     "change": "Changes",
@@ -40,7 +42,7 @@ def _parts(merged: Merged) -> Iterator[str]:
         notes = "".join(f"<li>{escape(note)}</li>" for note in merged.notes)
         yield f"<details><summary>To check ({len(merged.notes)})</summary>"
         yield f"<ul>{notes}</ul></details>"
-    topics = Counter[str](kind for row in table for kind in {each.kind for each in row.clauses})
+    topics = Counter[str](kind for row in table for kind in row.kinds)
     yield "<form>Topics with"
     yield f'<label><input type="radio" name="show" checked> Anything ({len(table)})</label>'
     for kind, label in _FILTERS.items():
@@ -55,7 +57,7 @@ def _parts(merged: Merged) -> Iterator[str]:
 
 
 def _row(row: Row, names: list[str]) -> str:
-    kinds = " ".join(sorted({each.kind for each in row.clauses}))
+    kinds = " ".join(sorted(row.kinds))
     cells = (
         "".join(_clause(each) for each in row.clauses if each.entry.source == name)
         for name in names
@@ -81,4 +83,4 @@ def _clause(shown: Shown) -> str:
 
 def _readable(text: str) -> str:
     """Links and other tags stay as written, since the difference may lie in them."""
-    return text if "`" in text or "~~~" in text else _STYLING.sub(r"\1", text)
+    return text if "`" in text or "~~~" in text else _STYLING.sub("", text)

@@ -31,6 +31,12 @@ class Row:
     title: str
     clauses: Sequence[Shown]
 
+    @property
+    def kinds(self) -> set[Kind]:
+        """Text that one source has is one-sided even where that makes it a conflict."""
+        lone = any(not each.others for each in self.clauses)
+        return {each.kind for each in self.clauses} | ({"one-sided"} if lone else set())
+
 
 def rows(merged: Merged) -> list[Row]:
     starts, titles = zip(*_topics(merged), strict=True)
