@@ -39,6 +39,7 @@ class Client:
         self.before_edit = lambda: True
         """Runs when an edit arrives. False refuses it."""
         self.choice = "Download"
+        self.pages, self.has_browser = [], True
         self.length_header = b"Content-Length"
         self.lock = threading.Condition()
         self._responses, self._ids = {}, itertools.count(1)
@@ -223,6 +224,9 @@ class Client:
         match method:
             case "workspace/applyEdit":
                 return {"applied": self.before_edit() is not False and self.apply(params["edit"])}
+            case "window/showDocument" if params.get("external"):
+                self.pages.append(params["uri"])
+                return {"success": self.has_browser}
             case "window/showDocument":
                 self.shown.append(self.open(params["uri"], ""))
                 return {"success": True}

@@ -5,7 +5,7 @@ An option is a field `name: Annotated[Kind, Option(...)]`. Its kind is one of:
 | Kind                   | On the command line | From an editor  |
 | `Input`                | a file's name       | a buffer's URI  |
 | `Selection`            | lines A-B           | a range         |
-| `Report`               | where to write it   | true            |
+| `Report`               | where to write it   | true, or "html" |
 | `Diagnostic`           |                     | a diagnostic    |
 | `Turn`                 |                     | a run's id      |
 | str, int, bool, choice | itself              | itself          |
@@ -55,6 +55,10 @@ class Diagnostic(NamedTuple):
 class Report(NamedTuple):
     suffix: str = ".md"
     """Of the file that is to hold it, in lower case."""
+
+    @property
+    def is_a_page(self) -> bool:
+        return self.suffix in (".html", ".htm")
 
 
 class Declared(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from lsprotocol import types
 from pydantic import BaseModel, NonNegativeInt
@@ -44,7 +44,13 @@ class _Diagnostic(BaseModel):
     message: str
 
 
-_SHAPES = {Input: str, Selection: _Range, Diagnostic: _Diagnostic, Report: bool, Turn: str}
+_SHAPES: dict[type, Any] = {
+    Input: str,
+    Selection: _Range,
+    Diagnostic: _Diagnostic,
+    Report: Literal[True, False, "html"],
+    Turn: str,
+}
 _WAIT = Declared("wait", bool, many=False, default=False, required=False, option=Option())
 
 
@@ -88,7 +94,7 @@ def read_argument(
         if kind is Diagnostic:
             return Diagnostic(given.range.start.line + 1, given.message)
         if kind is Report:
-            return Report() if given else None
+            return Report(".html" if given == "html" else ".md") if given else None
         if kind is Turn:
             return threads.recall(given) if given else None
         return given

@@ -17,6 +17,7 @@ from thoughtls.server.lsp.arguments import Asked, read_argument
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor, RememberedMerge
 from thoughtls.server.lsp.landing import land, open_new
+from thoughtls.server.lsp.pages import Pages
 from thoughtls.server.lsp.run import Run
 from thoughtls.server.providers.discovery import local_models
 from thoughtls.server.providers.embedded import link
@@ -36,6 +37,7 @@ class Dispatcher:
         self._editor = editor
         self._pool = Pool()
         self._threads = Threads()
+        self._pages = Pages(editor)
         self._last: Result[Outcome] | None = None
         editor.on_close.append(self._pool.close)
 
@@ -91,7 +93,7 @@ class Dispatcher:
         if asked.edited:
             return await self._edit(asked.edited, result, f"Thought: {row.name}")
         assert isinstance(result.outcome, Merged)
-        return await self._open_merge(result.outcome, result, asked.buffers)
+        return await self._open_merge(result.outcome, result, asked)
 
     async def _edit(self, buffer: Buffer, result: Result[Outcome], label: str) -> str:
         if await land(self._editor, buffer, result.placements, label):
@@ -106,15 +108,18 @@ class Dispatcher:
         name = await open_new(self._editor, self._editor.root, "answer", answer.text, focus=False)
         return f"{' '.join(answer.answer.split())[:200]} (in full in {name})"
 
-    async def _open_merge(
-        self, merged: Merged, result: Result[Outcome], buffers: Mapping[str, Buffer]
-    ) -> str:
+    async def _open_merge(self, merged: Merged, result: Result[Outcome], asked: Asked) -> str:
         editor, folder = self._editor, next(iter(result.sources.values())).path.parent
-        sources = {name: buffers[file.uri] for name, file in result.sources.items()}
+        sources = {name: asked.buffers[file.uri] for name, file in result.sources.items()}
         editor.merges.append(RememberedMerge(merged, sources))
-        if result.report is not None:
+        wanted = vars(asked.command)["report"]
+        if result.report and not wanted.is_a_page:
             await open_new(editor, folder, "merge-report", result.report, focus=False)
-        return f"Merged into {await open_new(editor, folder, 'merged', merged.text)}."
+        said = f"Merged into {await open_new(editor, folder, 'merged', merged.text)}."
+        if result.report and wanted.is_a_page:
+            cache = settings.load(None, self._layer()).cache_dir
+            said += f" {await self._pages.open(cache, result.report)}"
+        return said.strip()
 
     async def _models(self) -> dict[str, Any]:
         async def described(chosen: settings.Settings) -> dict[str, Any]:

@@ -44,12 +44,8 @@ async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bo
     """Gives the new buffer's name. Nothing is written to disk."""
     path, uri = _unused_name(editor, folder, stem)
     editor.unplaced = text
-    # Whatever the capabilities say: Helix can do this but does not advertise it.
-    with suppress(JsonRpcException, TimeoutError):
-        params = types.ShowDocumentParams(uri, take_focus=focus)
-        shown = editor.server.window_show_document_async(params)
-        if (await asyncio.wait_for(shown, _SECONDS_TO_SHOW)).success:
-            await editor.wait_until(lambda: editor.buffer(uri), _SECONDS_FOR_AN_ECHO)
+    if await show(editor, uri, focus=focus):
+        await editor.wait_until(lambda: editor.buffer(uri), _SECONDS_FOR_AN_ECHO)
     start = types.Position(0, 0)
     for _ in range(5):
         buffer = editor.buffer(uri)
@@ -68,6 +64,17 @@ async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bo
         "The editor refused the result. It is kept: use the code action “Insert the last result "
         "here” in any buffer, or the command thought.lastResult."
     )
+
+
+async def show(
+    editor: Editor, uri: str, *, focus: bool | None = None, external: bool | None = None
+) -> bool:
+    # Whatever the capabilities say: Helix can do this but does not advertise it.
+    with suppress(JsonRpcException, TimeoutError):
+        params = types.ShowDocumentParams(uri, external=external, take_focus=focus)
+        shown = editor.server.window_show_document_async(params)
+        return (await asyncio.wait_for(shown, _SECONDS_TO_SHOW)).success
+    return False
 
 
 async def _apply(editor: Editor, edit: types.WorkspaceEdit, label: str) -> bool:

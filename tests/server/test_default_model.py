@@ -57,7 +57,7 @@ def test_three_commands_and_nothing_leaves_the_machine(downloaded, cache, tmp_pa
         assert "blue" in answered["result"]["answer"].lower()
 
         uris = [client.open(f"{days}.md", LEASE.format(days)) for days in (30, 60)]
-        merged = client.run("mergeDocuments", 200, uris=uris)["result"]
+        merged = client.run("mergeDocuments", 200, uris=uris, kind="separate")["result"]
         assert (len(merged["conflicts"]), merged["text"].count("No pets")) == (1, 1)
 
         server = psutil.Process(client.process.pid)

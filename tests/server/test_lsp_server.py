@@ -59,6 +59,9 @@ def test_bad_arguments_name_the_cause(client):
         ("outlineExpand", {"uri": "file:///no.md", "range": span(0)}, "is not open"),
         ("conciseReason", {"followUp": "thought-99", "question": "Why?"}, "no longer kept"),
         ("mergeDocuments", {"uris": "a.md"}, "uris"),
+        ("mergeDocuments", {"uris": [uri], "kind": "drafts"}, "'versions'"),
+        ("mergeDocuments", {"uris": [uri], "report": "pdf"}, "'html'"),
+        ("mergeDocuments", {"uris": [uri], "base": "file:///no.md"}, "is not open"),
         ("nothing", {}, "no command"),
     ]:
         with pytest.raises(RequestFailed, match=named) as failure:
@@ -239,7 +242,7 @@ class TestMerge:
             client.open("a.md", LEASE.format(30)),
             client.open("untitled:Untitled-1", "Rent is due monthly."),
         ]
-        client.run("mergeDocuments", uris=uris, report=True)
+        client.run("mergeDocuments", uris=uris, kind="separate", report=True)
         report, merged = (client.texts[uri] for uri in client.shown)
         assert "30 days" in merged
         assert "Rent is due monthly." in merged
@@ -260,7 +263,7 @@ class TestMerge:
         """Report 14."""
         block = "# Tool\n\n## {0}\n\n```sh\nmake {0}\n```\n\nThen {0} is done.\n"
         uris = [client.open(f"{step}.md", block.format(step)) for step in ("build", "lint")]
-        merged = client.run("mergeDocuments", uris=uris)["result"]["text"]
+        merged = client.run("mergeDocuments", uris=uris, kind="separate")["result"]["text"]
         for step in ("build", "lint"):
             assert f"```sh\nmake {step}\n```" in merged
             assert f"Then {step} is done." in merged
@@ -291,7 +294,7 @@ class TestMerge:
     def test_a_folded_wording_can_be_restored(self, client):
         terms = ["The term is two (2) years.", "The term is 24 months."]
         uris = [client.open(f"{n}.md", f"# Lease\n\n{term}\n") for n, term in enumerate(terms)]
-        client.run("mergeDocuments", uris=uris)
+        client.run("mergeDocuments", uris=uris, kind="separate")
         uri = client.shown[0]
         actions = client.actions(uri, span(line_of(client, uri, "The term"), 3))
         (restore,) = (action for title, action in actions.items() if "Restore" in title)
