@@ -14,6 +14,9 @@ INIT = """
 vim.opt.runtimepath:prepend(vim.env.PLUGIN)
 _G.runs, _G.notices = {}, {}
 vim.notify = function(message) table.insert(notices, message) end
+-- No test starts a browser.
+_G.opened = {}
+vim.ui.open = function(path) table.insert(opened, path) return nil, _G.open_problem end
 -- Neovim's own picker, with its rows noted so that a test can type the right number.
 local select = vim.ui.select
 vim.ui.select = function(items, options, on_choice)

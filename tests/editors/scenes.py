@@ -23,6 +23,11 @@ _NOTICE = "Every notice must be in writing."
 OURS = _TERMS.format(30, _NOTICE, "Send parcels to the Lisbon office 📦.")
 THEIRS = _TERMS.format(60, _NOTICE, "Holidays are listed on the intranet.")
 
+BASE = _TERMS.format(30, _NOTICE, "Send parcels to the 📦 Lisbon office.")
+LATER = BASE.replace("30", "60")
+MOVED = BASE.replace("Lisbon", "Porto")
+BOTH = LATER.replace("Lisbon", "Porto")
+
 
 def sections(call):
     """The section of OUTLINE that the request names last."""

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from tests.editors.programs import servers_under
-from tests.editors.scenes import OURS, THEIRS
+from tests.editors.scenes import BASE, BOTH, LATER, MOVED, OURS, THEIRS
 from tests.waiting import eventually
 from thoughtls.strategies.merge.marks import Version, write_conflict
 
@@ -21,7 +23,7 @@ def test_two_nameless_buffers_merge_into_a_new_unsaved_one(nvim):
     """Report 10."""
     for text in (OURS, THEIRS):
         nvim.keys(":enew<CR>i" + text.strip().replace("\n", "<CR>") + "<Esc>")
-    nvim.keys(":Thought merge<CR>")
+    nvim.keys(":Thought merge --kind=separate<CR>")
     for label in ("[ ]", "[ ]", "Merge these 2"):
         nvim.choose(label)
     nvim.ending()
@@ -57,7 +59,7 @@ def test_live_text_is_merged_and_line_ends_are_no_conflict(nvim):
 
 
 def test_a_conflict_is_a_diagnostic_with_actions(nvim, sources):
-    nvim.keys(":Thought merge ours.md theirs.md<CR>")
+    nvim.keys(":Thought merge --kind=separate ours.md theirs.md<CR>")
     nvim.ending()
     nvim.focus_right()
     eventually(lambda: len(diagnostics(nvim)) == 1)
@@ -70,7 +72,7 @@ def test_a_conflict_is_a_diagnostic_with_actions(nvim, sources):
 
 
 def test_hover_and_definition_lead_to_a_clause_s_source(nvim, sources):
-    nvim.keys(":Thought merge ours.md theirs.md<CR>")
+    nvim.keys(":Thought merge --kind=separate ours.md theirs.md<CR>")
     nvim.ending()
     nvim.focus_right()
     nvim.keys("/intranet<CR>K")
@@ -84,7 +86,7 @@ def test_hover_and_definition_lead_to_a_clause_s_source(nvim, sources):
 def test_a_code_action_restores_a_folded_clause(nvim):
     nvim.open("a.md", "# Terms\n\nThe secret is kept for two (2) years.\n")
     nvim.open("b.md", "# Terms\n\nThe secret is kept for 24 months.\n")
-    nvim.keys(":Thought merge a.md b.md<CR>")
+    nvim.keys(":Thought merge --kind=separate a.md b.md<CR>")
     nvim.ending()
     assert "24 months" not in nvim.text(nvim.focus_right())
     nvim.keys("/secret<CR>gra")
@@ -95,12 +97,77 @@ def test_a_code_action_restores_a_folded_clause(nvim):
 def test_prefer_settles_conflicts_and_a_report_opens(nvim):
     for name, text in (("ours.md", OURS), ("their terms.md", THEIRS)):
         (nvim.work / name).write_text(text)
-    nvim.keys(r":Thought merge ours.md their\ terms.md --prefer=their\ terms.md --report<CR>")
+    options = r"--kind=separate --prefer=their\ terms.md --report"
+    nvim.keys(rf":Thought merge ours.md their\ terms.md {options}<CR>")
     run = nvim.ending()
     shown = [nvim.text(window.buffer) for window in nvim.api.windows]
     assert run["result"]["text"] in shown
     assert "\nInvoices are due within 60 days.\n" in run["result"]["text"]
     assert sum("```mermaid" in text for text in shown) == 1
+
+
+def test_the_picker_offers_a_base_among_the_other_buffers(nvim):
+    for name, text in (("old.md", BASE), ("later.md", LATER), ("moved.md", MOVED)):
+        nvim.open(name, text)
+    nvim.keys(":Thought merge<CR>")
+    for label in ("later.md", "moved.md", "with a base", "old.md"):
+        nvim.choose(label)
+    assert nvim.ending()["result"]["text"] == BOTH
+    assert nvim.lua("return rows") == ["old.md"]
+
+
+def test_a_named_base_is_loaded_and_is_not_asked_for_again(nvim):
+    (nvim.work / "old.md").write_text(BASE)
+    for name, text in (("later.md", LATER), ("moved.md", MOVED), ("other.md", THEIRS)):
+        nvim.open(name, text)
+    nvim.keys(":Thought merge --base=old.md<CR>")
+    for label in ("later.md", "moved.md", "Merge these 2"):
+        nvim.choose(label)
+    assert nvim.ending()["result"]["text"] == BOTH
+    assert nvim.lua("return rows")[3:] == ["Merge these 2"]
+    nvim.keys(":Thought merge moved.md later.md --base=old.md<CR>")
+    assert nvim.ending()["result"]["text"] == BOTH
+
+
+def test_the_review_page_goes_to_the_browser_or_its_path_is_shown(nvim, sources):
+    nvim.keys(":Thought merge ours.md theirs.md --kind=versions --page<CR>")
+    nvim.ending()
+    [page] = nvim.lua("return opened")
+    assert "<title>Merge of ours.md, theirs.md</title>" in Path(page).read_text()
+    assert not any(buffer.name.endswith(".html") for buffer in nvim.api.buffers)
+
+    nvim.lua("open_problem = 'no handler found'")
+    nvim.keys(":Thought merge ours.md theirs.md --kind=versions --page<CR>")
+    [notice] = eventually(nvim.notices)
+    assert notice == f"Cannot open {nvim.lua('return opened[2]')}: no handler found"
+
+    nvim.lua("vim.defer_fn(function() vim.cmd('quitall!') end, 100)")
+    eventually(lambda: not Path(page).exists())
+
+
+def test_differing_words_are_marked_while_the_cursor_is_in_a_conflict(nvim):
+    def marked():
+        namespace = nvim.api.api.create_namespace("thought.differences")
+        buffer = nvim.api.current.buffer
+        return [
+            buffer[row].encode()[column : mark["end_col"]].decode()
+            for _, row, column, mark in buffer.api.get_extmarks(namespace, 0, -1, {"details": True})
+        ]
+
+    versions = [Version("a.md", "Pay 📦 in May."), Version("b.md", "Pay 📦 in June.")]
+    nvim.open("merged.md", f"# Terms\n\n{write_conflict(versions)}\n")
+    eventually(lambda: diagnostics(nvim))
+    assert marked() == []
+    nvim.keys("/June<CR>")
+    eventually(lambda: marked() == ["May", "June"])
+    nvim.keys("cwlate July<Esc>")
+    eventually(lambda: marked() == ["May", "late July"])
+    nvim.keys("gg")
+    eventually(lambda: marked() == [])
+    nvim.keys("/May<CR>")
+    eventually(marked)
+    nvim.choose_action("from a.md")
+    eventually(lambda: nvim.text() == "# Terms\n\nPay 📦 in May.\n" and marked() == [])
 
 
 def test_only_a_saved_conflict_starts_the_server_unasked(nvim):

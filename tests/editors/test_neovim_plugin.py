@@ -31,6 +31,8 @@ def test_start_up_loads_no_module(nvim):
         ("Thought expand --polish --sk", ["--skeleton"]),
         ("Thought expand --source=my", [r"--source=my\ notes.md"]),
         ("Thought merge my", [r"my\ notes.md"]),
+        ("Thought merge --kind=v", ["--kind=versions"]),
+        ("Thought merge --base=my", [r"--base=my\ notes.md"]),
         ("Thought reason why", []),
     ],
 )
@@ -48,6 +50,7 @@ def test_bad_command_lines_name_the_cause(nvim):
         "expand --length=vast rivers": "'brief', 'normal' or 'long'",
         "merge": "at least two",
         "merge gone.md": "gone.md",
+        "merge --page --report": "not both",
         "followup": "no answer yet",
     }
     for count, (line, cause) in enumerate(causes.items(), 1):

@@ -9,7 +9,20 @@ from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect
 
 from tests.editors.programs import Wiretap, servers_under
-from tests.editors.scenes import CODE, DRAFTED, OURS, OUTLINE, SECTIONS, THEIRS, answer, sections
+from tests.editors.scenes import (
+    BASE,
+    BOTH,
+    CODE,
+    DRAFTED,
+    LATER,
+    MOVED,
+    OURS,
+    OUTLINE,
+    SECTIONS,
+    THEIRS,
+    answer,
+    sections,
+)
 from tests.editors.vscode import start_vscode
 from tests.mock_server import MockServer, Raw
 from tests.waiting import eventually
@@ -281,8 +294,10 @@ def test_two_untitled_documents_merge_into_a_third(vscode, wiretap):
     """Report 10."""
     vscode.new(OURS)
     vscode.new(THEIRS)
-    vscode.run("Thought: Merge Documents")
+    vscode.run("Thought: Merge Documents with Options…")
     vscode.tick("two or more", "Untitled-1", "Untitled-2")
+    vscode.press("Enter")
+    vscode.tick("Tick any", "Separate documents")
     vscode.press("Enter")
     merged = eventually(lambda: wiretap.text("untitled:.*merged"))
     assert all(part in merged for part in ("30 days", "60 days", "office 📦", "intranet"))
@@ -309,11 +324,60 @@ def test_merge_options_prefer_a_source_and_open_a_report(vscode, wiretap):
     vscode.run("Thought: Merge Documents with Options…")
     vscode.tick("two or more", "ours.md", "theirs.md")
     vscode.press("Enter")
-    vscode.tick("Tick any", "Prefer theirs.md", "Open a report")
+    vscode.tick("Tick any", "Separate documents", "Prefer theirs.md", "Open a report")
     vscode.press("Enter")
     eventually(lambda: "```mermaid" in wiretap.text("untitled:.*report"))
     merged = eventually(lambda: wiretap.text(r"untitled:.*merged[-\d]*\.md"))
     assert "\nInvoices are due within 60 days.\n" in merged
+
+
+@pytest.mark.parametrize("ticked", [["later.md", "moved.md"], ["later.md", "moved.md", "old.md"]])
+def test_a_merge_offers_a_base(vscode, wiretap, ticked):
+    for name, text in (("old.md", BASE), ("later.md", LATER), ("moved.md", MOVED)):
+        vscode.open(name, text)
+    vscode.run("Thought: Merge Documents")
+    vscode.tick("two or more", *ticked)
+    vscode.press("Enter")
+    vscode.fill("The base", "old.md")
+    vscode.row("old.md").click()
+    eventually(lambda: wiretap.text("untitled:.*merged") == BOTH)
+    [argument] = wiretap.arguments("mergeDocuments")
+    assert len(argument["uris"]) == 2
+
+
+def test_enter_declines_a_merge_base_and_differing_words_are_marked(vscode, wiretap):
+    for name, text in (("old.md", BASE), ("later.md", LATER), ("unrelated.md", OUTLINE)):
+        vscode.open(name, text)
+    vscode.run("Thought: Merge Documents")
+    vscode.tick("two or more", "old.md", "later.md")
+    vscode.press("Enter")
+    expect(vscode.row("No base")).to_be_visible()
+    vscode.press("Enter")
+    expect(vscode.problems).to_have_count(1)
+    assert "base" not in wiretap.arguments("mergeDocuments")[0]
+    vscode.click_word("later.md", "merged")
+    # "30" and "60". VS Code's own highlight would find the word at the cursor only once.
+    expect(vscode.page.locator("[data-uri*='merged'] .wordHighlightText")).to_have_count(2)
+
+
+def test_a_merge_s_review_page_opens_in_a_tab_and_filters(vscode, wiretap):
+    vscode.open("ours.md", OURS)
+    vscode.open("theirs.md", THEIRS)
+    vscode.run("Thought: Merge Documents with Options…")
+    vscode.tick("two or more", "ours.md", "theirs.md")
+    vscode.press("Enter")
+    vscode.tick("Tick any", "Versions of one document", "Open a review page")
+    vscode.press("Enter")
+    expect(vscode.tab("^Review$")).to_be_visible()
+    expect(vscode.tab("^Merge$")).to_have_count(0)
+    expect(vscode.panel.locator("h1")).to_have_text("Merge of ours.md, theirs.md")
+    expect(vscode.panel.locator("tbody")).to_contain_text("60")
+    agreed = vscode.panel.locator("tbody tr:not(.conflict):visible")
+    expect(agreed).not_to_have_count(0)
+    vscode.panel.locator("#conflict").check()
+    expect(agreed).to_have_count(0)
+    assert wiretap.arguments("mergeDocuments")[0]["kind"] == "versions"
+    vscode.tab("^Review$").click(button="middle")
 
 
 def test_files_selected_in_the_explorer_merge_and_the_result_can_be_recalled(vscode, wiretap):

@@ -59,12 +59,27 @@ export async function explainInFull(server: Server, answer: string): Promise<voi
 }
 
 export async function merge(server: Server, given: Given, chosen?: vscode.Uri[]): Promise<void> {
-  const [uris] = await Promise.all([chosen ?? pick.documents(), server.start()]);
-  const options = uris && given === "ask" ? await pick.mergeOptions(uris) : given;
-  if (uris && typeof options === "object") {
-    await open(uris);
-    await server.execute("mergeDocuments", { ...options, uris: uris.map(String) });
+  const [picked] = await Promise.all([chosen ?? pick.documents(), server.start()]);
+  const preset = given === "ask" ? {} : given;
+  const base = picked && (await baseOf(picked, preset));
+  if (!picked || base === undefined) {
+    return;
   }
+  const uris = picked.filter((uri) => uri.toString() !== base?.toString());
+  const options = given === "ask" ? await pick.mergeOptions(uris, base !== null) : given;
+  if (options) {
+    await open(base ? [...uris, base] : uris);
+    const documents = { uris: uris.map(String), base: base?.toString() };
+    await server.execute("mergeDocuments", { ...options, ...documents });
+  }
+}
+
+/** Null for none. It asks only if a key binding's options leave the question open. */
+async function baseOf(uris: vscode.Uri[], preset: Options): Promise<vscode.Uri | null | undefined> {
+  if (typeof preset.base === "string") {
+    return vscode.Uri.parse(preset.base);
+  }
+  return preset.base === null || preset.kind === "separate" ? null : pick.base(uris);
 }
 
 export async function cancel(server: Server, run?: string): Promise<void> {

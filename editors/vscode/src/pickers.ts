@@ -57,10 +57,18 @@ export function reasonOptions(): Promise<Options | undefined> {
   ]);
 }
 
-export function mergeOptions(uris: vscode.Uri[]): Promise<Options | undefined> {
+export function mergeOptions(uris: vscode.Uri[], hasBase: boolean): Promise<Options | undefined> {
+  const kinds = group("Read as", "kind", [
+    ["versions", "Versions of one document", "every difference is a conflict"],
+    ["separate", "Separate documents", "what they both say is said once"],
+  ]);
   return pickOptions("Merge Documents", [
+    ...(hasBase ? [] : kinds),
     ...group("Depth", "depth", [["graph", "Graph", "the model also drafts; much slower"]]),
-    ...group("Report", "report", [[true, "Open a report", "each clause's fate, and the cost"]]),
+    ...group("Report", "report", [
+      ["html", "Open a review page", "the sources side by side"],
+      [true, "Open a report", "each clause's fate, and the cost"],
+    ]),
     ...group(
       "Conflicts",
       "prefer",
@@ -80,6 +88,24 @@ export async function documents(): Promise<vscode.Uri[] | undefined> {
     canPickMany: true,
   });
   return picked?.map((item) => item.uri);
+}
+
+/** Null for none. One of the chosen can be the base, if that leaves two to merge. */
+export async function base(chosen: vscode.Uri[]): Promise<vscode.Uri | null | undefined> {
+  const others = openDocuments().filter((uri) => !chosen.map(String).includes(uri.toString()));
+  const candidates = [...(chosen.length > 2 ? chosen : []), ...others];
+  if (chosen.length < 2 || candidates.length === 0) {
+    return null;
+  }
+  const items = [
+    { label: "No base", uri: null },
+    ...candidates.map((uri) => ({ label: nameOf(uri), uri })),
+  ];
+  const picked = await vscode.window.showQuickPick(items, {
+    title: "Merge Documents",
+    placeHolder: "The base: the version that they were edited from, if there is one",
+  });
+  return picked?.uri;
 }
 
 export async function model({ current, choices }: Models): Promise<Model | undefined> {

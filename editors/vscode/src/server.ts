@@ -12,6 +12,7 @@ import {
 import which from "which";
 import { editVisible } from "./edits";
 import type { Run } from "./protocol";
+import { showReviewPage } from "./review";
 import { program, serverSettings } from "./settings";
 
 export class Server {
@@ -93,7 +94,10 @@ export class Server {
           : [],
       window: {
         // Beside the user's work and without focus, since they may be typing.
-        showDocument: async ({ uri }) => {
+        showDocument: async ({ uri, external }) => {
+          if (external) {
+            return { success: await showReviewPage(vscode.Uri.parse(uri)) };
+          }
           const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
           await vscode.window.showTextDocument(vscode.Uri.parse(uri), { ...place, preview: false });
           return { success: true };

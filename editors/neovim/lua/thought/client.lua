@@ -1,6 +1,7 @@
 -- The one connection to the server, started when it is first needed.
 local buffers = require("thought.buffers")
 local config = require("thought.config")
+local differences = require("thought.differences")
 local panel = require("thought.panel")
 local runs = require("thought.runs")
 
@@ -15,9 +16,27 @@ local client
 ---@type fun()[] What waits for the server to finish starting
 local waiting = {}
 
+---@param uri string
+---@return boolean opened
+local function open_in_browser(uri)
+  if not vim.startswith(uri, "file:///") then
+    return false
+  end
+  local path = vim.uri_to_fname(uri)
+  local _, problem = vim.ui.open(path)
+  if problem then
+    -- The closing line names it too, but is cut to fit.
+    vim.notify(("Cannot open %s: %s"):format(path, problem), vim.log.levels.WARN)
+  end
+  return not problem
+end
+
 ---@param params lsp.ShowDocumentParams
 ---@return lsp.ShowDocumentResult
 local function show_document(_, params)
+  if params.external then
+    return { success = open_in_browser(params.uri) }
+  end
   local buf = vim.fn.bufadd(vim.fn.fnamemodify(vim.uri_to_fname(params.uri), ":."))
   vim.bo[buf].buflisted = true
   panel.open_window(buf)
@@ -77,7 +96,7 @@ local function start(notify)
         runs.update(run)
       end,
     },
-    on_attach = release_hover_key,
+    on_attach = { release_hover_key, differences.follow },
     -- Scheduled, since Neovim sends the buffers only after this callback.
     on_init = vim.schedule_wrap(function()
       while #waiting > 0 do

@@ -26,11 +26,24 @@ local function buffer_label(buf)
   return "[No Name] " .. vim.fn.strcharpart(vim.fn.getbufoneline(buf, 1), 0, 40)
 end
 
+---@param candidates integer[]
+---@param use fun(base: integer)
+local function pick_base(candidates, use)
+  local options = { prompt = "The version that they were edited from:", format_item = buffer_label }
+  vim.ui.select(candidates, options, function(base)
+    if base then
+      vim.fn.bufload(base)
+      use(base)
+    end
+  end)
+end
+
 ---Ticks open buffers one at a time, since `vim.ui.select` gives a single choice.
----@param use fun(bufs: integer[]) Gets them in the order ticked
-function M.documents(use)
+---@param base? integer The base, if it is already named
+---@param use fun(bufs: integer[], base?: integer) Gets them in the order ticked
+function M.documents(base, use)
   local open = vim.tbl_filter(function(buf)
-    return vim.bo[buf].buflisted and vim.bo[buf].buftype == ""
+    return vim.bo[buf].buflisted and vim.bo[buf].buftype == "" and buf ~= base
   end, vim.api.nvim_list_bufs())
   if #open < 2 then
     error("Open at least two documents, or name them: :Thought merge a.md b.md", 0)
@@ -39,15 +52,28 @@ function M.documents(use)
   local function label(item)
     if item == "merge" then
       return ("Merge these %d"):format(#ticked)
+    elseif item == "base" then
+      return ("Merge these %d with a base…"):format(#ticked)
     end
     return (vim.list_contains(ticked, item) and "[x] " or "[ ] ") .. buffer_label(item)
   end
+  local function finish(chosen_base)
+    vim.iter(ticked):each(vim.fn.bufload)
+    use(ticked, chosen_base)
+  end
   local function ask()
-    local items = vim.list_extend(vim.list_slice(open), #ticked >= 2 and { "merge" } or {})
+    local others = vim.tbl_filter(function(buf)
+      return not vim.list_contains(ticked, buf)
+    end, open)
+    local items = vim.list_slice(open)
+    if #ticked >= 2 then
+      vim.list_extend(items, { "merge", not base and #others > 0 and "base" or nil })
+    end
     vim.ui.select(items, { prompt = "Documents to merge:", format_item = label }, function(item)
       if item == "merge" then
-        vim.iter(ticked):each(vim.fn.bufload)
-        use(ticked)
+        finish(base)
+      elseif item == "base" then
+        pick_base(others, finish)
       elseif item then
         local index = vim.fn.index(ticked, item) + 1
         if index > 0 then

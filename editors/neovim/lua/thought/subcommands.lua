@@ -100,20 +100,32 @@ M.full = {
 
 M.merge = {
   takes = "documents",
-  options = { depth = { "quick", "graph" }, prefer = "buffer", report = "flag" },
+  options = {
+    kind = { "auto", "versions", "separate" },
+    base = "buffer",
+    depth = { "quick", "graph" },
+    prefer = "buffer",
+    report = "flag",
+    page = "flag",
+  },
   run = function(input)
     local argument = input.options
-    local function merge(bufs)
-      client.with(bufs, function()
+    if argument.page and argument.report then
+      error("Choose --report or --page, not both.", 0)
+    end
+    argument.report, argument.page = argument.page and "html" or argument.report, nil
+    local function merge(bufs, base)
+      client.with(vim.list_extend({ base }, bufs), function()
+        argument.base = base and vim.uri_from_bufnr(base)
         argument.uris = vim.tbl_map(vim.uri_from_bufnr, bufs)
         argument.prefer = argument.prefer and vim.uri_from_bufnr(argument.prefer)
         client.execute("mergeDocuments", argument)
       end)
     end
     if #input.bufs > 0 then
-      merge(input.bufs)
+      merge(input.bufs, argument.base)
     else
-      pickers.documents(merge)
+      pickers.documents(argument.base, merge)
     end
   end,
 }
