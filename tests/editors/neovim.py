@@ -31,6 +31,16 @@ vim.api.nvim_create_autocmd("User", {
   end,
 })
 """
+PANEL_TEXT = r"""
+local text = ""
+for _, window in ipairs(vim.api.nvim_list_wins()) do
+  local buf = vim.api.nvim_win_get_buf(window)
+  if vim.api.nvim_buf_get_name(buf):find("thought://", 1, true) then
+    text = text .. table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n") .. "\n"
+  end
+end
+return text
+"""
 
 
 @contextmanager
@@ -106,7 +116,8 @@ class Neovim:
         return [window for window in self.api.windows if "thought://" in window.buffer.name]
 
     def panel_text(self):
-        return "".join(self.text(window.buffer) for window in self.panels())
+        """In one request, since a new run may replace a panel between two."""
+        return self.lua(PANEL_TEXT)
 
     def focus_right(self):
         """Moves to the rightmost window, where results open."""

@@ -372,6 +372,8 @@ def test_a_merge_s_review_page_opens_in_a_tab_and_filters(vscode, wiretap):
     expect(vscode.tab("^Merge$")).to_have_count(0)
     expect(vscode.panel.locator("h1")).to_have_text("Merge of ours.md, theirs.md")
     expect(vscode.panel.locator("tbody")).to_contain_text("60")
+    ink = vscode.panel.locator("html").evaluate("page => getComputedStyle(page).color")
+    expect(vscode.panel.locator("h1")).to_have_css("color", ink)
     agreed = vscode.panel.locator("tbody tr:not(.conflict):visible")
     expect(agreed).not_to_have_count(0)
     vscode.panel.locator("#conflict").check()

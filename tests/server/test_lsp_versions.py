@@ -76,7 +76,7 @@ def test_kind_overrides_the_guess(client):
     assert (unrelated["state"], unrelated["result"]["kind"]) == ("done", "versions")
     assert client.messages == []
     assert merge(client, kind="separate")["result"]["kind"] == "separate"
-    assert "Download" in client.messages[0]
+    assert "one-time download" in client.messages[0]
 
 
 def test_with_a_base_each_side_s_changes_apply(client):

@@ -14,6 +14,7 @@ export async function showReviewPage(file: vscode.Uri): Promise<boolean> {
     // Retained, so that the filter and the scroll position outlast a look at the merge.
     { enableFindWidget: true, localResourceRoots: [], retainContextWhenHidden: true },
   );
-  webview.html = html;
+  // VS Code gives the body its theme's text colour, which a dark theme makes pale on this page.
+  webview.html = `${html}<style>body { color: inherit; font: inherit; padding: 0; }</style>`;
   return true;
 }
