@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+PROGRAM = Path(sys.executable).with_name("thought-ls")
 BASE = """\
 # Boat hire
 
@@ -60,6 +61,16 @@ def test_a_file_resolved_in_place_keeps_its_line_ends(cli, marked):
     assert marked.read_bytes().decode() == ("\ufeff" + OURS).replace("\n", "\r\n")
 
 
+def test_what_is_saved_during_the_walk_is_not_written_over(marked):
+    command = [PROGRAM, "resolve", marked, "-o", marked]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as walk:
+        assert "Conflict 1 of 3" in walk.stderr.readline()
+        marked.write_text("Saved meanwhile.\n")
+        result, _ = walk.communicate("1\n1\n1\n")
+    assert (walk.returncode, result, marked.read_text()) == (1, OURS, "Saved meanwhile.\n")
+
+
 def test_an_unknown_source_is_refused(cli, marked):
     done = cli("resolve", marked.name, "--take", "mine.md")
     assert (done.returncode, done.stdout) == (2, "")
@@ -86,9 +97,9 @@ def test_git_merges_through_the_driver_and_fails_on_an_open_conflict(tmp_path, f
         file.write_bytes(text.replace("\n", "\r\n").encode())
         assert git("add", ".") == git("commit", "-qm", "Edit") == 0
 
-    file, program = tmp_path / "boat hire.md", Path(sys.executable).with_name("thought-ls")
+    file = tmp_path / "boat hire.md"
     git("init", "-qb", "main")
-    git("config", "merge.thought.driver", f"'{program}' git-merge -- %O %A %B %P")
+    git("config", "merge.thought.driver", f"'{PROGRAM}' git-merge -- %O %A %B %P")
     (tmp_path / ".gitattributes").write_text("*.md merge=thought\n")
     commit(BASE)
     git("switch", "-qc", "other")
@@ -111,8 +122,9 @@ def test_the_page_keeps_text_as_text_and_refers_to_nothing(cli, tmp_path):
             words.append(data)
 
     markup = '<script>alert(1)</script> <img src="a.png" onerror="alert(2)"> &amp;'
-    (tmp_path / "<svg>.md").write_text(OURS.replace("Boat", markup).replace("Fuel", markup))
-    (tmp_path / "theirs.md").write_text(THEIRS)
+    ours = OURS.replace("Boat", markup).replace("Fuel", markup)
+    (tmp_path / "<svg>.md").write_text(f"{ours}\nOnly here {markup}\n")
+    (tmp_path / "theirs.md").write_text(THEIRS.replace("Boat", markup).replace("hire", "loan"))
     cli("merge", "<svg>.md", "theirs.md", "--kind", "versions", "--report", "page.html")
     names, words = set(), []
     Page().feed((tmp_path / "page.html").read_text())

@@ -75,7 +75,9 @@ def _clause(shown: Shown) -> str:
     for start, end in differing_words(text, [*versions.values()]):
         pieces += [escape(text[position:start]), f"<mark>{escape(text[start:end])}</mark>"]
         position = end
-    fate = entry.change or (f"folded into {entry.into}" if entry.fate == "folded" else entry.fate)
+    is_a_copy = any(other.text.split() == entry.text.split() for other in shown.others)
+    folded = f"{'same as' if is_a_copy else 'folded into'} {entry.into}"
+    fate = entry.change or (folded if entry.fate == "folded" else entry.fate)
     words = "".join(pieces) + escape(text[position:])
     remark = f"<small>line {entry.line}, {escape(fate)}</small>"
     return f'<p class="{shown.kind} {entry.fate}" dir="auto">{words} {remark}</p>'
