@@ -3,15 +3,19 @@
 import re
 import sys
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from thoughtls.server.formats import Extracted
 from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
 
 if TYPE_CHECKING:
     from thoughtls.strategies.tools import Source
 
+_FORMATS: dict[str, str] = {}
+"""The module in `formats` that reads each suffix."""
 _CONVERSIONS = {
     ".pdf": "pdftotext -layout FILE",
     **dict.fromkeys((".docx", ".odt", ".rtf", ".epub"), "pandoc FILE -t gfm -o FILE.md"),
@@ -27,6 +31,8 @@ class Input:
     text: str
     language: str = ""
     uri: str = ""
+    notes: tuple[str, ...] = ()
+    """What the user should know of how the text was extracted."""
 
     def source(self) -> "Source":
         # Not at the top, since `--help` imports this file.
@@ -35,7 +41,7 @@ class Input:
         if "\0" in self.text or self.text.startswith(("%PDF-", "{\\rtf")):
             raise _not_text(self.name, "is not a text file")
         if len(self.text) > limits.FILE_BYTES:
-            raise _too_large(self.name)
+            raise _too_large(self.name, limits.FILE_BYTES)
         return Source(self.name, self.text)
 
 
@@ -49,20 +55,36 @@ def line_end_of(raw: str) -> str:
     return found[0] if found else "\n"
 
 
+def read_document(name: str) -> Input:
+    """For a file that is only read, so that its text may be extracted from another format."""
+    module = _FORMATS.get(Path(name).suffix.lower())
+    if not module:
+        return read_file(name)
+    path = Path(name).absolute()
+    data = _bytes_of(path, name, limits.DOCUMENT_BYTES)
+    extracted: Extracted = import_module(f"thoughtls.server.formats.{module}").read(data, name)
+    return Input(name, path, extracted.text, notes=tuple(extracted.notes))
+
+
 def read_file(name: str) -> Input:
-    """`-` is standard input."""
+    """A text file as it is, which can therefore be saved again. `-` is standard input."""
     path = Path(name).absolute()
     name = "standard input" if name == "-" else name
     try:
-        with sys.stdin.buffer if path.name == "-" else path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-        if len(data) > limits.FILE_BYTES:
-            raise _too_large(name)
-        return Input(name, path, normalised(data.decode()))
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+        return Input(name, path, normalised(_bytes_of(path, name, limits.FILE_BYTES).decode()))
     except UnicodeDecodeError:
         raise _not_text(name, "is not UTF-8 text") from None
+
+
+def _bytes_of(path: Path, name: str, limit: int) -> bytes:
+    try:
+        with sys.stdin.buffer if path.name == "-" else path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+    if len(data) > limit:
+        raise _too_large(name, limit)
+    return data
 
 
 def _not_text(name: str, fault: str) -> InputError:
@@ -71,5 +93,5 @@ def _not_text(name: str, fault: str) -> InputError:
     return InputError(f"{name} {fault}. {remedy}")
 
 
-def _too_large(name: str) -> InputError:
-    return InputError(f"{name} is over the limit of {limits.FILE_BYTES // 10**6} MB. Split it.")
+def _too_large(name: str, limit: int) -> InputError:
+    return InputError(f"{name} is over the limit of {limit // 10**6} MB. Split it.")

@@ -9,7 +9,7 @@ from thoughtls.server.commands import Command
 from thoughtls.server.commands.checking import checked
 from thoughtls.server.commands.options import Declared, Report, Selection, options_of
 from thoughtls.server.commands.table import Row
-from thoughtls.server.inputs import Input, read_file
+from thoughtls.server.inputs import Input, read_document, read_file
 from thoughtls.strategies.errors import InputError
 
 _SHAPES = dict.fromkeys((Input, Selection, Report), str)
@@ -60,7 +60,7 @@ class _Reader:
             same = (file for file in self.files if file.path.resolve() == Path(given).resolve())
             return next(same, Input(given, Path(given).absolute(), ""))
         if declared.kind is Input:
-            self.files.append(self._read(given))
+            self.files.append(self._read(given, as_it_is=declared.option.edited))
             return self.files[-1]
         if declared.kind is Selection:
             return _selection(given, self.files[0] if self.files else None)
@@ -69,11 +69,11 @@ class _Reader:
             return Report(self.report.suffix.lower())
         return self._read(given).text if given == "-" else given
 
-    def _read(self, name: str) -> Input:
+    def _read(self, name: str, as_it_is: bool = True) -> Input:
         if name == "-" and self._has_read_stdin:
             raise InputError("Standard input can be read only once. Use - for one argument.")
         self._has_read_stdin |= name == "-"
-        return read_file(name)
+        return read_file(name) if as_it_is else read_document(name)
 
 
 def _selection(lines: str, file: Input | None) -> Selection:

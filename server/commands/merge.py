@@ -51,7 +51,9 @@ class Merge(Command):
             merge = await anyio.to_thread.run_sync(lambda: merging.merge)
             named = [replace(each, name=name) for each, name in zip(sources, names, strict=True)]
             base = named.pop() if self.base else None
-            return await merge(named, tools, prefer, self.depth, self.kind, base)
+            made = await merge(named, tools, prefer, self.depth, self.kind, base)
+            on_reading = [note for file in files for note in file.notes]
+            return replace(made, notes=[*on_reading, *made.notes])
 
         result = await run_strategy(caller, MERGE, files, merged)
         return replace(

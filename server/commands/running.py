@@ -36,7 +36,9 @@ async def run_strategy(
         sources, Tools(budget, session, session, style.style_notes, style.prompts)
     )
     seconds = time.perf_counter() - started - session.loading_seconds
-    return Result(outcome, replace(budget.usage, seconds=round(seconds, 3)), masked=gate.masked)
+    usage = replace(budget.usage, seconds=round(seconds, 3))
+    notes = [note for file in files for note in file.notes]
+    return Result(outcome, usage, masked=gate.masked, remarks=notes)
 
 
 def without_private(

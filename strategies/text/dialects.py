@@ -130,7 +130,8 @@ LATEX = Dialect(
 LATEX_LEVELS = ("chapter", "section", "subsection", "subsubsection")
 
 _BY_SUFFIX = {
-    **dict.fromkeys((".md", ".markdown", ".mdx"), MARKDOWN),
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".docx"), MARKDOWN),
+    ".pdf": PLAIN,
     **dict.fromkeys((".adoc", ".asciidoc"), ASCIIDOC),
     ".rst": RST,
     ".org": ORG,
