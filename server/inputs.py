@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +15,11 @@ from thoughtls.strategies.errors import InputError
 if TYPE_CHECKING:
     from thoughtls.strategies.tools import Source
 
-_FORMATS: dict[str, str] = {}
+_FORMATS = {
+    ".htm": "html",
+    ".html": "html",
+    ".pdf": "pdf",
+}
 """The module in `formats` that reads each suffix."""
 _CONVERSIONS = {
     ".pdf": "pdftotext -layout FILE",
@@ -55,25 +60,39 @@ def line_end_of(raw: str) -> str:
     return found[0] if found else "\n"
 
 
-def read_document(name: str) -> Input:
-    """For a file that is only read, so that its text may be extracted from another format."""
+def is_html(name: str) -> bool:
+    return _FORMATS.get(Path(name).suffix.lower()) == "html"
+
+
+def read_document(name: str, keep_html: bool = False) -> Input:
+    """For a file that is only read, so that its text may come from another format or encoding."""
     module = _FORMATS.get(Path(name).suffix.lower())
+    if keep_html and is_html(name):
+        module = None
+    path, name = _located(name)
+    is_mostly_text = module in (None, "html")
+    data = _bytes_of(path, name, limits.FILE_BYTES if is_mostly_text else limits.DOCUMENT_BYTES)
     if not module:
-        return read_file(name)
-    path = Path(name).absolute()
-    data = _bytes_of(path, name, limits.DOCUMENT_BYTES)
-    extracted: Extracted = import_module(f"thoughtls.server.formats.{module}").read(data, name)
-    return Input(name, path, extracted.text, notes=tuple(extracted.notes))
+        with suppress(UnicodeDecodeError):
+            return Input(name, path, normalised(data.decode()))
+        if path.suffix.lower() in _CONVERSIONS:
+            raise _not_text(name, "is not a text file")
+    reader = import_module(f"thoughtls.server.formats.{module or 'encodings'}")
+    extracted: Extracted = reader.read(data, name)
+    return Input(name, path, normalised(extracted.text), notes=tuple(extracted.notes))
 
 
 def read_file(name: str) -> Input:
-    """A text file as it is, which can therefore be saved again. `-` is standard input."""
-    path = Path(name).absolute()
-    name = "standard input" if name == "-" else name
+    """For a file that may be written back, which only UTF-8 text can be without changing it."""
+    path, name = _located(name)
     try:
         return Input(name, path, normalised(_bytes_of(path, name, limits.FILE_BYTES).decode()))
     except UnicodeDecodeError:
         raise _not_text(name, "is not UTF-8 text") from None
+
+
+def _located(name: str) -> tuple[Path, str]:
+    return Path(name).absolute(), "standard input" if name == "-" else name
 
 
 def _bytes_of(path: Path, name: str, limit: int) -> bytes:

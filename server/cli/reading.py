@@ -1,6 +1,7 @@
 """Turns a command's flags into the command: files are read, and lines become offsets."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from thoughtls.server.commands import Command
 from thoughtls.server.commands.checking import checked
 from thoughtls.server.commands.options import Declared, Report, Selection, options_of
 from thoughtls.server.commands.table import Row
-from thoughtls.server.inputs import Input, read_document, read_file
+from thoughtls.server.inputs import Input, is_html, read_document, read_file
 from thoughtls.strategies.errors import InputError
 
 _SHAPES = dict.fromkeys((Input, Selection, Report), str)
@@ -36,7 +37,7 @@ def read_flags(row: Row, flags: dict[str, Any]) -> Asked:
         # What is piped in may be an outline as well as a topic.
         given[edited] = given.pop(piped[0])
 
-    reader = _Reader()
+    reader = _Reader(_is_about_markup(declared, given))
     values: dict[str, Any] = {}
     for each in declared:
         if (value := given.get(each.name)) is not None:
@@ -49,8 +50,20 @@ def read_flags(row: Row, flags: dict[str, Any]) -> Asked:
     return Asked(row.load()(**values).filled_in(), values.get(edited), sources, reader.report)
 
 
+def _is_about_markup(declared: Sequence[Declared], given: Mapping[str, Any]) -> bool:
+    """A question about a page, or a merge of pages alone, needs their tags and scripts too."""
+    names = [
+        name
+        for each in declared
+        if each.kind is Input and (value := given.get(each.name))
+        for name in (value if each.many else [value])
+    ]
+    return all(map(is_html, names)) and not given.get("sources") and given.get("kind") != "separate"
+
+
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, keep_html: bool) -> None:
+        self._keep_html = keep_html
         self.files: list[Input] = []
         self.report: Path | None = None
         self._has_read_stdin = False
@@ -67,13 +80,13 @@ class _Reader:
         if declared.kind is Report:
             self.report = Path(given)
             return Report(self.report.suffix.lower())
-        return self._read(given).text if given == "-" else given
+        return self._read(given, as_it_is=False).text if given == "-" else given
 
-    def _read(self, name: str, as_it_is: bool = True) -> Input:
+    def _read(self, name: str, as_it_is: bool) -> Input:
         if name == "-" and self._has_read_stdin:
             raise InputError("Standard input can be read only once. Use - for one argument.")
         self._has_read_stdin |= name == "-"
-        return read_file(name) if as_it_is else read_document(name)
+        return read_file(name) if as_it_is else read_document(name, self._keep_html)
 
 
 def _selection(lines: str, file: Input | None) -> Selection:
