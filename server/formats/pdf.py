@@ -214,16 +214,20 @@ def _without_page_number(line: _Line, is_footer: bool) -> Iterator[str]:
 
 
 def _page_numbers(pages: Sequence[Sequence[_Line]]) -> set[_Line]:
-    """A number alone at a page's edge, if it is that page's or counts along with another."""
+    """Numbers alone at a page's edge that count along with the pages.
+
+    Some must stand apart from the body: two, or one that is its page's true number.
+    """
     by_offset: dict[int, set[_Line]] = defaultdict(set)
-    for page in pages:
-        for line in (line for edge in _edges(page) for line in _margin(edge[:2])):
-            if found := _PAGE_NUMBER.fullmatch(line.text):
-                by_offset[_value(found["number"]) - line.page].add(line)
+    apart: set[_Line] = set()
+    for edge in (edge for page in pages if page for edge in _edges(page)):
+        if found := _PAGE_NUMBER.fullmatch(edge[0].text):
+            by_offset[_value(found["number"]) - edge[0].page].add(edge[0])
+            apart.update(_margin(edge[:2]))
     return {
         line
         for offset, lines in by_offset.items()
-        if not offset or len(lines) > 1
+        if len(lines & apart) >= (2 if offset else 1)
         for line in lines
     }
 

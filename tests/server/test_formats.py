@@ -71,6 +71,7 @@ def test_a_sentence_runs_on_past_heads_and_page_numbers():
         ([body(f"{FULL} re-", "sign it.")], [f"{FULL} re-sign it."]),
         ([body(f"{FULL} 10-", "15 days.")], [f"{FULL} 10-15 days."]),
         ([body(FULL, "1") + at(760, "Fees")], [f"{FULL} 1", "Fees"]),
+        ([body(FULL) + at(40, "1"), body("more.", "2")], [f"{FULL} more."]),
         ([body("Total") + at(40, "250")], ["Total", "250"]),
         ([body("One.") + at(40, "- 1 -")], ["One."]),
         (
@@ -184,9 +185,12 @@ def test_a_pdf_is_merged_and_its_notes_are_given(cli, tmp_path):
     assert "has pictures" in (tmp_path / "r.md").read_text()
 
 
-def test_a_source_is_extracted_for_the_model(cli, mock, tmp_path):
+@pytest.mark.parametrize(
+    "arguments", [["expand", "Write a launch plan", "--source"], ["reason", "When?", "--file"]]
+)
+def test_a_source_is_extracted_for_the_model(cli, mock, tmp_path, arguments):
     (tmp_path / "a.pdf").write_bytes(pdf_of(body("Launch is in May.") + PICTURE))
-    done = cli("expand", "Write a launch plan", "--source", "a.pdf")
+    done = cli(*arguments, "a.pdf")
     assert "Launch is in May." in str(mock.calls)
     assert "a.pdf has pictures" in done.stderr
 
