@@ -71,8 +71,7 @@ def _report(result: "Result[Merged]", wanted: Report) -> str:
     from thoughtls.strategies.merge.write.page import page
     from thoughtls.strategies.merge.write.report import report
 
-    is_a_page = wanted.suffix in (".html", ".htm")
-    return page(result.outcome) if is_a_page else report(result.outcome, result.usage)
+    return page(result.outcome) if wanted.is_a_page else report(result.outcome, result.usage)
 
 
 def _closing_words(merged: "Merged") -> str:

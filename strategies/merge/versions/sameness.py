@@ -13,6 +13,8 @@ from thoughtls.strategies.text.spans import Span
 _BROKEN_WORD = re.compile(r"[^\W\d]-[ \t]*\n")
 _HYPHEN = re.compile(r"(?<=[^\W\d])- ?(?=[^\W\d])")
 _UNDERSCORES = re.compile(r"(?<![\w`])_+(?=\S)|(?<=\S)_+(?![\w`])")
+_END_OF_BOLD = re.compile(r"(?<=[^\s*])\*\*(?=[.:]?(?: |$))")
+"""Bold that opens before a clause's number closes in its first sentence."""
 _MARKUP = re.compile(
     r"\]\([^()]*\)|\]\[[^\[\]]*\]|https?://[^\s)>]+|</?(?:[abiu]|em|strong|span|code|br)\b[^<>]*>"
     r"|[`\[\]<>\\](?![ =\d])|(?<! )[*_`\]]+|[*_]+(?! )"
@@ -39,7 +41,7 @@ class Sameness:
             text = (
                 _UNDERSCORES.sub(lambda m: "*" * len(m[0]), text)
                 if keeps_emphasis
-                else visible(text)
+                else _END_OF_BOLD.sub("", visible(text))
             )
             return _HYPHEN.sub("", text) if is_hyphenated else text
 

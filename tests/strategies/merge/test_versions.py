@@ -12,6 +12,8 @@ from tests.fakes import scripted_tools
 from tests.strategies.merge.helpers import merged, versions
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.merge.settling import settled, taking
+from thoughtls.strategies.merge.versions import merge_versions
+from thoughtls.strategies.tools import Source
 
 HIRE = """\
 # Hire
@@ -119,6 +121,12 @@ def test_a_change_in_the_order_of_steps_is_one_conflict():
     ours, theirs = "1. Drop it.\n2. Back up.\n3. Load.\n", "1. Back up.\n2. Drop it.\n3. Load.\n"
     result = compared(ours, theirs)
     assert (len(result.conflicts), taken(result, "b.md")) == (1, theirs)
+
+
+def test_bold_around_a_number_and_title_is_no_difference_from_plain_text():
+    bold = "**1. Fees**. They are due in May.\n\n**2. Keys.** They are in the box.\n"
+    sources = [Source("a.md", bold), Source("b.txt", bold.replace("**", ""))]
+    assert merge_versions(sources, None, first_wins=False).text == bold
 
 
 def test_a_move_is_shown_once():
