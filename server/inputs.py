@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from thoughtls.strategies.tools import Source
 
 _FORMATS = {
+    ".docx": "word",
     ".htm": "html",
     ".html": "html",
     ".pdf": "pdf",

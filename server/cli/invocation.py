@@ -7,18 +7,21 @@ import re
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, NoReturn, TypeVarTuple
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVarTuple, cast
 
 import anyio
 
 from thoughtls.server.cli.reading import Asked, read_flags
 from thoughtls.server.cli.terminal import Terminal
 from thoughtls.server.commands import Caller, saving
-from thoughtls.server.commands.table import Row
+from thoughtls.server.commands.table import MERGE, Row
 from thoughtls.server.inputs import Input
 from thoughtls.server.providers.pool import Pool
 from thoughtls.server.settings import Layer
 from thoughtls.strategies.errors import InputError, ThoughtError, describe
+
+if TYPE_CHECKING:
+    from thoughtls.strategies.merge import Merged
 
 Arguments = TypeVarTuple("Arguments")
 
@@ -67,7 +70,7 @@ class Invocation:
 
     async def command(self, row: Row, flags: dict[str, Any]) -> int:
         asked = read_flags(row, flags)
-        edited = self._checked_targets(asked)
+        edited = self._checked_targets(asked, row is MERGE and not self._as_json)
         result = await asked.command.run(self.caller)
         self._terminal.close()
         text = result.outcome.text
@@ -76,24 +79,29 @@ class Invocation:
         try:
             if edited:
                 saving.save_in_place(edited, result.placements)
+            elif self._output and saving.is_word(self._output):
+                merged = cast("Merged", result.outcome)
+                saving.save_as_word(self._output, merged, result.sources[merged.sources[0].name])
             else:
                 _write(self._output, text)
-        except ThoughtError as error:
+        except Exception as error:
             _write(None, text)
-            raise ThoughtError(f"{error} The whole result is on standard output.") from None
+            raise ThoughtError(
+                f"{describe(error)} The whole result is on standard output."
+            ) from None
         self._terminal.say(result.summary())
         if result.report is not None:
             _write(asked.report, result.report)
         return 0 if result.outcome.complete else 1
 
-    def _checked_targets(self, asked: Asked) -> Input | None:
+    def _checked_targets(self, asked: Asked, may_be_word: bool) -> Input | None:
         """Gives the edited file, if the result is to go back into it."""
         output, report, edited = _as_file(self._output), _as_file(asked.report), asked.edited
         if report:
             saving.check_target(report, [*asked.sources, *filter(None, [edited])])
         if not output:
             return None
-        saving.check_target(output, asked.sources)
+        saving.check_target(output, asked.sources, may_be_word)
         if report and report.resolve() == output.resolve():
             raise InputError("--report and -o name the same file. Give each its own.")
         if not (edited and saving.is_saved_at(edited, output)):

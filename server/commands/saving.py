@@ -12,10 +12,15 @@ from thoughtls.strategies.errors import InputError, ThoughtError
 
 if TYPE_CHECKING:
     from thoughtls.strategies.expand.placement import Placement
+    from thoughtls.strategies.merge import Merged
 
 
-def check_target(target: Path, sources: Sequence[Input]) -> None:
+def check_target(target: Path, sources: Sequence[Input], may_be_word: bool = False) -> None:
     """Before the run, so that no work is wasted."""
+    if is_word(target) and not may_be_word:
+        raise InputError(
+            f"Only a merged document can be saved as Word. Give {target} another suffix."
+        )
     if target.is_dir() or not target.absolute().parent.is_dir():
         raise InputError(f"Cannot write {target}. Name a file in a folder that exists.")
     if any(is_saved_at(source, target) for source in sources):
@@ -26,8 +31,22 @@ def is_saved_at(file: Input, target: Path) -> bool:
     return target.exists() and file.path.exists() and file.path.samefile(target)
 
 
-def save(target: Path, text: str) -> None:
-    data = text.encode(errors="replace")
+def is_word(file: Path) -> bool:
+    return file.suffix.lower() == ".docx"
+
+
+def save_as_word(target: Path, merged: "Merged", spine: Input) -> None:
+    from thoughtls.server.formats.word.writing import write
+
+    try:
+        original = spine.path.read_bytes() if is_word(spine.path) else None
+    except OSError as error:
+        raise ThoughtError(f"{spine.name} can no longer be read: {error.strerror}.") from None
+    save(target, write(merged, original))
+
+
+def save(target: Path, content: str | bytes) -> None:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     try:
         if target.is_file():
             _replace(target.resolve(), data)

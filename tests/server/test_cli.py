@@ -141,7 +141,7 @@ def test_input_is_refused_rather_than_cut(cli, mock, tmp_path):
         (["reason", "Why?", "--file", ".env"], ".env is never sent"),
         (["merge", "a.md"], "a.md"),
         (["merge", "a.md", "empty.md"], "empty.md"),
-        (["merge", "a.md", "deal.docx"], "pandoc"),
+        (["merge", "a.md", "deal.docx"], "damaged"),
         (["merge", "a.md", "b.md", "-o", "a.md"], "never changed"),
         (["merge", "a.md", "b.md", "--prefer", "c.md"], "c.md is preferred"),
         (["merge", "-", "-"], "only once"),
