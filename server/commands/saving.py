@@ -21,6 +21,8 @@ def check_target(target: Path, sources: Sequence[Input], may_be_word: bool = Fal
         raise InputError(
             f"Only a merged document can be saved as Word. Give {target} another suffix."
         )
+    if target.suffix.lower() == ".pdf":
+        raise InputError(f"No result can be saved as PDF. Give {target} another suffix.")
     if target.is_dir() or not target.absolute().parent.is_dir():
         raise InputError(f"Cannot write {target}. Name a file in a folder that exists.")
     if any(is_saved_at(source, target) for source in sources):

@@ -71,6 +71,11 @@ def test_what_is_saved_during_the_walk_is_not_written_over(marked):
     assert (walk.returncode, result, marked.read_text()) == (1, OURS, "Saved meanwhile.\n")
 
 
+def test_text_is_never_saved_under_a_pdf_s_name(cli, marked, tmp_path):
+    done = cli("merge", "ours.md", "theirs.md", "-o", "merged.PDF")
+    assert (done.returncode, (tmp_path / "merged.PDF").exists()) == (2, False)
+
+
 def test_an_unknown_source_is_refused(cli, marked):
     done = cli("resolve", marked.name, "--take", "mine.md")
     assert (done.returncode, done.stdout) == (2, "")

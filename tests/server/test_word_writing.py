@@ -151,7 +151,7 @@ def test_accepting_the_changes_gives_the_other_version(seed):
 
     def edited(texts):
         words = (each.split() for each in texts if chance.random() < 0.85)
-        kept = [" ".join(w if chance.random() < 0.93 else "Other" for w in each) for each in words]
+        kept = [" ".join(w if chance.random() < 0.93 else "other" for w in each) for each in words]
         if chance.random() < 0.3:
             kept.insert(chance.randrange(len(kept) + 1), kept.pop() if kept else "Sail.")
         return kept

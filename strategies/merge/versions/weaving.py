@@ -108,7 +108,9 @@ class Weaver:
 
     def _inside(self, old: Part, parts: Passage) -> Woven | None:
         """Sentence by sentence, or row by row, if a mark can stand between those."""
-        has_one_state = self.has_base or len({part.is_ticked for part in parts}) == 1
+        # The first version's marker stands for all, which it cannot if only some have one.
+        states = {(part.is_ticked, bool(part.block.label)) for part in parts}
+        has_one_state = self.has_base or len(states) == 1
         if (
             old.clauses == [old]
             or any(part.form != old.form for part in parts)

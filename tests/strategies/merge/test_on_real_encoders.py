@@ -27,7 +27,9 @@ successors of each of the parties.
 
 async def merged(*texts):
     async with real_tools(load=False) as tools:
-        return await merge([Source(f"{n}.md", text) for n, text in enumerate(texts)], tools)
+        return await merge(
+            [Source(f"{n}.md", text) for n, text in enumerate(texts)], tools, kind="separate"
+        )
 
 
 async def test_a_rewording_folds_and_a_detail_does_not():

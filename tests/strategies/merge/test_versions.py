@@ -129,6 +129,15 @@ def test_bold_around_a_number_and_title_is_no_difference_from_plain_text():
     assert merge_versions(sources, None, first_wins=False).text == bold
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_number_that_only_one_version_reads_as_a_label_comes_back_once(order):
+    text = "1.4 It is due in May.\n\n1.5 {} party may end it. Notice is by post.\n"
+    texts = [text.format("Each"), text.format("any")][::order]
+    result = merged(*texts, kind="versions")
+    for name, expected in zip(("a.md", "b.md"), texts, strict=True):
+        assert settled(result.text, taking(result.conflicts, name)) == expected
+
+
 def test_a_move_is_shown_once():
     ours, theirs = f"# T\n\n{MOVING}{FILLER}End.\n", f"# T\n\n{FILLER}{MOVING}End.\n"
     result = compared(ours, theirs)
