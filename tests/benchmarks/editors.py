@@ -85,6 +85,8 @@ def time_vscode(env, *cases, repeats=3):
             names = _open_all(vscode, case.documents, number)
             vscode.run("Thought: Merge Documents")
             vscode.tick("two or more", *names)
+            vscode.press("Enter")
+            vscode.fill("The base", "No base")
             merge = timed(vscode.lines("merged").filter(has_text=re.compile(r"\w")).first)
             return {"expand": expand, "reason": reason, "merge": merge}
 
