@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 from pathlib import PurePath
 
-from thoughtls.server.cli.resolve import replace_text
+from thoughtls.server.commands.saving import replace_text
 from thoughtls.server.inputs import read_file
 from thoughtls.strategies.merge.kinds import refuse_bad_input
 from thoughtls.strategies.merge.versions import merge_versions

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import re
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVarTuple, cast
 
 import anyio
 
+from thoughtls.server.cli.output import as_file, write
 from thoughtls.server.cli.reading import Asked, read_flags
 from thoughtls.server.cli.terminal import Terminal
 from thoughtls.server.commands import Caller, saving
@@ -83,20 +83,20 @@ class Invocation:
                 merged = cast("Merged", result.outcome)
                 saving.save_as_word(self._output, merged, result.sources[merged.sources[0].name])
             else:
-                _write(self._output, text)
+                write(self._output, text)
         except Exception as error:
-            _write(None, text)
+            write(None, text)
             raise ThoughtError(
                 f"{describe(error)} The whole result is on standard output."
             ) from None
         self._terminal.say(result.summary())
         if result.report is not None:
-            _write(asked.report, result.report)
+            write(asked.report, result.report)
         return 0 if result.outcome.complete else 1
 
     def _checked_targets(self, asked: Asked, may_be_word: bool) -> Input | None:
         """Gives the edited file, if the result is to go back into it."""
-        output, report, edited = _as_file(self._output), _as_file(asked.report), asked.edited
+        output, report, edited = as_file(self._output), as_file(asked.report), asked.edited
         if report:
             saving.check_target(report, [*asked.sources, *filter(None, [edited])])
         if not output:
@@ -109,17 +109,3 @@ class Invocation:
         if self._as_json:
             raise InputError(f"--json would replace {output} by JSON. Give -o another file.")
         return edited
-
-
-def _as_file(target: Path | None) -> Path | None:
-    return None if target is None or target.name == "-" else target
-
-
-def _write(target: Path | None, text: str) -> None:
-    if file := _as_file(target):
-        saving.save(file, text)
-        return
-    if sys.stdout.isatty():
-        text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
-    sys.stdout.buffer.write(text.encode(errors="replace"))
-    sys.stdout.flush()

@@ -1,18 +1,17 @@
 """Settles a merged document's conflicts: one by one at the keyboard, or all at once."""
 
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
+from thoughtls.server.cli.output import as_file, printable, write
 from thoughtls.server.commands import saving
-from thoughtls.server.inputs import Input, line_end_of, normalised, read_file
+from thoughtls.server.inputs import Input, read_file
 from thoughtls.strategies.errors import InputError, ThoughtError
 from thoughtls.strategies.merge.differences import differing_words
 from thoughtls.strategies.merge.marks import MarkedConflict, find_conflicts
 from thoughtls.strategies.merge.settling import Choice, settled, taking
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CONTEXT = 160
 
 
@@ -24,8 +23,8 @@ async def resolve(name: str, take: str | None, keep_all: bool, output: Path | No
         raise InputError("Standard input is needed for your choices. Name a file, or give --take.")
     file = read_file(name)
     conflicts = find_conflicts(file.source().text)
-    if output and output.name != "-":
-        saving.check_target(output, [])
+    if target := as_file(output):
+        saving.check_target(target, [])
     if take or keep_all:
         choices = (
             taking(conflicts, _source(take, conflicts)) if take else [(c, None) for c in conflicts]
@@ -49,7 +48,7 @@ def _source(wanted: str, conflicts: Sequence[MarkedConflict]) -> str:
         name for name in names if given[-len(PurePath(name).parts) :] == PurePath(name).parts
     ]
     if names and len(found) != 1:
-        listed = _CONTROLS.sub("\ufffd", ", ".join(names))
+        listed = printable(", ".join(names))
         raise InputError(f"--take {wanted} names none of the sources in the conflicts: {listed}.")
     return found[0] if found else wanted
 
@@ -73,18 +72,16 @@ def _show(file: Input, conflicts: Sequence[MarkedConflict], number: int) -> None
     from rich.text import Text
 
     console, conflict = Console(stderr=True), conflicts[number]
-    text = _CONTROLS.sub("\ufffd", file.text)
+    text = printable(file.text)
     line = text.count("\n", 0, conflict.start) + 1
     console.rule(Text(f"Conflict {number + 1} of {len(conflicts)}, line {line}"), align="left")
     since = max(conflicts[number - 1].end if number else 0, conflict.start - _CONTEXT)
     console.print(Text(text[since : conflict.start].strip().rpartition("\n")[2], "dim"))
-    texts = [_CONTROLS.sub("\ufffd", version.text) for version in conflict.versions]
+    texts = [printable(version.text) for version in conflict.versions]
     for index, (version, words) in enumerate(zip(conflict.versions, texts, strict=True)):
         places = [span.start for source, span in conflict.anchors if source == version.source]
         moved = "".join(f", which has it at line {text.count(chr(10), 0, at) + 1}" for at in places)
-        console.print(
-            Text(_CONTROLS.sub("\ufffd", f"{index + 1}. {version.source}{moved}"), "bold")
-        )
+        console.print(Text(printable(f"{index + 1}. {version.source}{moved}"), "bold"))
         shown = Text(words) if words else Text("(no such text)", "italic")
         for start, end in differing_words(words, [each for each in texts if each]):
             shown.stylize("reverse", start, end)
@@ -104,26 +101,9 @@ def _answer(question: str, keys: Sequence[str]) -> str | None:
 def _deliver(file: Input, text: str, output: Path | None) -> None:
     try:
         if output and saving.is_saved_at(file, output):
-            replace_text(file, text)
-        elif output and output.name != "-":
-            saving.save(output, text)
+            saving.replace_text(file, text)
         else:
-            _print(text)
+            write(output, text)
     except ThoughtError as error:
-        _print(text)
+        write(None, text)
         raise ThoughtError(f"{error} The whole result is on standard output.") from None
-
-
-def _print(text: str) -> None:
-    text = _CONTROLS.sub("\ufffd", text) if sys.stdout.isatty() else text
-    sys.stdout.buffer.write(text.encode(errors="replace"))
-    sys.stdout.flush()
-
-
-def replace_text(file: Input, text: str) -> None:
-    """With the file's own line ends and byte-order mark, unless it was saved since it was read."""
-    raw = file.path.read_bytes().decode(errors="replace")
-    if normalised(raw) != file.text:
-        raise ThoughtError(f"{file.name} was changed meanwhile, so it is left alone.")
-    mark = "\ufeff" if raw.startswith("\ufeff") else ""
-    saving.save(file.path, mark + text.replace("\n", line_end_of(raw)))

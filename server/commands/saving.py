@@ -68,13 +68,19 @@ def save_in_place(file: Input, placements: "Sequence[Placement]") -> None:
         raise ThoughtError(f"{file.name} can no longer be read, so it is left alone.") from None
     lines = normalised(raw).split("\n")
     if moved := rebased(file.text.split("\n"), lines, placements):
-        mark = "\ufeff" if raw.startswith("\ufeff") else ""
-        text = placed(lines, moved).removesuffix("\n") + "\n"
-        save(file.path, mark + text.replace("\n", line_end_of(raw)))
+        _save_like(raw, file.path, placed(lines, moved).removesuffix("\n") + "\n")
     if len(moved) < len(placements):
         raise ThoughtError(
             f"{file.name} was changed during the run, and part of the result has no place in it."
         )
+
+
+def replace_text(file: Input, text: str) -> None:
+    """Unless the file was saved since it was read."""
+    raw = file.path.read_bytes().decode(errors="replace")
+    if normalised(raw) != file.text:
+        raise ThoughtError(f"{file.name} was changed meanwhile, so it is left alone.")
+    _save_like(raw, file.path, text)
 
 
 def rebased(
@@ -90,6 +96,12 @@ def rebased(
         if line is not None and new[line + 1 : line + 1 + placement.replaces] == replaced:
             moved.append(replace(placement, after=line))
     return moved
+
+
+def _save_like(raw: str, file: Path, text: str) -> None:
+    """With the line ends and byte-order mark that the file had."""
+    mark = "\ufeff" if raw.startswith("\ufeff") else ""
+    save(file, mark + text.replace("\n", line_end_of(raw)))
 
 
 def _replace(file: Path, data: bytes) -> None:
