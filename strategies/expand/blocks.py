@@ -13,7 +13,7 @@ _LONGEST_TITLE = 2000
 
 
 @dataclass(frozen=True)
-class Block:
+class LineBlock:
     kind: Literal["heading", "item", "text", "code"]
     first: int
     last: int
@@ -25,23 +25,23 @@ class Block:
     box: str = ""
 
 
-def read_blocks(lines: Sequence[str]) -> list[Block]:
+def read_blocks(lines: Sequence[str]) -> list[LineBlock]:
     text = "\n".join(lines)
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
-    def by_line(block: blocks.Block) -> Block:
+    def by_line(block: blocks.Block) -> LineBlock:
         first, last = (bisect_right(starts, offset) - 1 for offset in block.span)
         title = " ".join(map(str.strip, block.content.of(text)[:_LONGEST_TITLE].split("\n")))
         if block.kind == "heading":
-            return Block("heading", first, last, title, block.level)
+            return LineBlock("heading", first, last, title, block.level)
         if block.kind == "item":
             marker = block.bullet or str(block.label)
             depth = block.column + (len(block.label.values) - 1 if block.label else 0)
-            return Block(
+            return LineBlock(
                 "item", first, last, title, depth, indentation(lines[first]), marker, block.box
             )
         is_code = block.form in ("code", "front matter")
-        return Block(
+        return LineBlock(
             "code" if is_code else "text", first, last, "" if is_code else title, block.column
         )
 
@@ -52,7 +52,7 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
     ]
 
 
-def list_item(text: str) -> Block | None:
+def list_item(text: str) -> LineBlock | None:
     """The list item that the text starts with."""
     first = read_blocks([text.partition("\n")[0]])[:1]
     return first[0] if first and first[0].kind == "item" and first[0].title else None

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from thoughtls.strategies.expand.blocks import Block, list_item, read_blocks
+from thoughtls.strategies.expand.blocks import LineBlock, list_item, read_blocks
 from thoughtls.strategies.expand.comments import Comment
 from thoughtls.strategies.expand.placement import Placement
 from thoughtls.strategies.markup import defuse
@@ -24,7 +24,9 @@ class Layout:
     comment: Comment | None = None
 
     @classmethod
-    def like(cls, lines: Sequence[str], blocks: list[Block], comment: Comment | None) -> "Layout":
+    def like(
+        cls, lines: Sequence[str], blocks: list[LineBlock], comment: Comment | None
+    ) -> "Layout":
         markers = Counter(block.marker.strip() for block in blocks)
         wrapped = [
             len(line.rstrip())

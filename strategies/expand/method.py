@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import anyio
 
 from thoughtls.strategies.errors import ModelError
-from thoughtls.strategies.expand.board import Board
 from thoughtls.strategies.expand.brief import Brief, Draft
 from thoughtls.strategies.expand.cleaning import unwrapped, without_repeats
+from thoughtls.strategies.expand.partial import PartialDraft
 from thoughtls.strategies.expand.router import choose_route
 from thoughtls.strategies.expand.site import Point, survey
 from thoughtls.strategies.expand.skeleton import merit, read_titles
@@ -23,10 +23,10 @@ _POINTS_IN_VIEW = 40
 
 async def expand(brief: Brief, tools: Tools) -> Draft:
     site = await anyio.to_thread.run_sync(survey, brief, abandon_on_cancel=True)
-    run = _Run(brief, Board(site), Writer(brief, site, tools), tools)
+    run = _Run(brief, PartialDraft(site), Writer(brief, site, tools), tools)
     if not site.points and _wants_skeleton(brief, site.topic, tools):
         await run.write_skeleton()
-    if not run.board.points:
+    if not run.partial.points:
         await run.write_whole()
     elif site.points or not brief.skeleton_only:
         await run.write_sections()
@@ -44,8 +44,8 @@ def _wants_skeleton(brief: Brief, topic: str, tools: Tools) -> bool:
 
 
 class _Run:
-    def __init__(self, brief: Brief, board: Board, writer: Writer, tools: Tools) -> None:
-        self.board = board
+    def __init__(self, brief: Brief, partial: PartialDraft, writer: Writer, tools: Tools) -> None:
+        self.partial = partial
         self._brief = brief
         self._writer = writer
         self._progress = tools.progress
@@ -55,14 +55,16 @@ class _Run:
         self._progress.status("Outlining")
 
         def show(text: str) -> None:
-            self.board.points = [Point(title) for title in read_titles(text, self._brief.points, 1)]
-            self._progress.preview(self.board.text)
+            self.partial.points = [
+                Point(title) for title in read_titles(text, self._brief.points, 1)
+            ]
+            self._progress.preview(self.partial.text)
 
         async def outline(_: str, variant: int) -> list[str]:
             return await self._writer.skeleton(show if variant == 0 else lambda _: None, variant)
 
         trace = Trace()
-        outlines = Plan.of(self.board.site.topic).generate(
+        outlines = Plan.of(self.partial.site.topic).generate(
             outline, _OUTLINES_TO_POLISH if self._brief.polish else 1
         )
         best = (
@@ -72,21 +74,21 @@ class _Run:
             raise ModelError(trace.failures[0])
         if not best and self._brief.skeleton_only:
             raise ModelError("The model gave no readable outline. Try again, or reword the topic.")
-        self.board.points = [Point(title) for thought in best for title in thought.value]
+        self.partial.points = [Point(title) for thought in best for title in thought.value]
 
     async def write_whole(self) -> None:
         self._progress.status("Writing")
 
         def show(text: str) -> None:
-            self.board.whole = unwrapped(text)
-            self._progress.preview(self.board.text)
+            self.partial.whole = unwrapped(text)
+            self._progress.preview(self.partial.text)
 
-        self.board.whole, complete = await self._writer.whole(show)
+        self.partial.whole, complete = await self._writer.whole(show)
         if not complete:
             self._problems.append("The reply was cut off. Ask for less, or outline it first.")
 
     async def write_sections(self) -> None:
-        board, total = self.board, len(self.board.points)
+        partial, total = self.partial, len(self.partial.points)
         failures: dict[str, list[str]] = {}
         finished = 0
 
@@ -94,20 +96,20 @@ class _Run:
             nonlocal finished
 
             def show(text: str) -> None:
-                board.sections[index] = text
-                self._progress.preview(board.text)
+                partial.sections[index] = text
+                self._progress.preview(partial.text)
 
             try:
                 show(await self._writer.section(*self._in_view(index), show))
             except ModelError as error:
                 show("")
-                failures.setdefault(str(error), []).append(board.points[index].title)
+                failures.setdefault(str(error), []).append(partial.points[index].title)
             finished += 1
             self._progress.status(f"Wrote {finished} of {total} sections", finished / total)
 
         self._progress.status("Writing 1 section" if total == 1 else f"Writing {total} sections", 0)
         await concurrently(write, range(total))
-        if board.site.points and not any(board.sections.values()):
+        if partial.site.points and not any(partial.sections.values()):
             raise ModelError(next(iter(failures)))
         for reason, titles in failures.items():
             named = ", ".join(f'"{title}"' for title in titles[:3])
@@ -117,7 +119,7 @@ class _Run:
     async def refine_sections(self) -> None:
         """For clarity and flow. A rewrite that loses or invents much is turned down."""
         self._progress.status("Polishing")
-        drafts, trace = dict(self.board.sections), Trace()
+        drafts, trace = dict(self.partial.sections), Trace()
 
         async def refine(index: int) -> None:
             draft, previous = drafts[index], drafts.get(index - 1, "")
@@ -128,27 +130,27 @@ class _Run:
                 .select(valid_only)
             )
             for thought in await plan.run(trace):
-                self.board.sections[index] = thought.value
-            self._progress.preview(self.board.text)
+                self.partial.sections[index] = thought.value
+            self._progress.preview(self.partial.text)
 
         await concurrently(refine, [index for index, text in drafts.items() if text])
         if trace.failures:
             self._problems.append(f"Some sections are not polished. {trace.failures[0]}")
 
     def join(self) -> Draft:
-        board = self.board
-        order = sorted(board.sections)
-        kept = board.points[0].existing if self._brief.revise == "deepen" else ""
-        _, *texts = without_repeats([kept, *(board.sections[index] for index in order)])
-        board.sections = dict(zip(order, texts, strict=True))
-        placements = board.placements()
+        partial = self.partial
+        order = sorted(partial.sections)
+        kept = partial.points[0].existing if self._brief.revise == "deepen" else ""
+        _, *texts = without_repeats([kept, *(partial.sections[index] for index in order)])
+        partial.sections = dict(zip(order, texts, strict=True))
+        placements = partial.placements()
         return Draft(
-            text=board.site.show(placements),
+            text=partial.site.show(placements),
             problems=self._problems,
-            route="skeleton" if board.points else "direct",
+            route="skeleton" if partial.points else "direct",
             placements=placements,
         )
 
     def _in_view(self, index: int) -> tuple[Sequence[Point], int]:
         start = index - index % _POINTS_IN_VIEW
-        return self.board.points[start : start + _POINTS_IN_VIEW], index - start
+        return self.partial.points[start : start + _POINTS_IN_VIEW], index - start

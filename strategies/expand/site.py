@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
-from thoughtls.strategies.expand.blocks import Block, read_blocks
+from thoughtls.strategies.expand.blocks import LineBlock, read_blocks
 from thoughtls.strategies.expand.brief import Brief
 from thoughtls.strategies.expand.comments import Comment, comment_at
 from thoughtls.strategies.expand.layout import Layout
@@ -48,7 +48,7 @@ class Site:
     spot: Spot
     """Where a draft of the topic goes, if there are no points."""
     points: Sequence[Point] = ()
-    beside: Block | None = None
+    beside: LineBlock | None = None
     """The list item whose marker a new skeleton takes."""
 
     def place(self, spot: Spot, markdown: str) -> Placement:
@@ -106,7 +106,9 @@ def survey(brief: Brief) -> Site:
     return _for_a_topic(site, inside, above, at_cursor=not selected)
 
 
-def _for_a_topic(site: Site, inside: list[Block], above: list[Block], at_cursor: bool) -> Site:
+def _for_a_topic(
+    site: Site, inside: list[LineBlock], above: list[LineBlock], at_cursor: bool
+) -> Site:
     kinds = {block.kind for block in inside}
     if not site.topic and len(inside) > 1 and kinds & {"heading", "item"}:
         raise InputError(
@@ -141,16 +143,16 @@ def _comment_text(lines: Sequence[str], first: int, last: int, comment: Comment)
     return [comment.uncomment(line) if top <= n <= bottom else "" for n, line in enumerate(lines)]
 
 
-def _enclosing(blocks: list[Block]) -> list[Block]:
+def _enclosing(blocks: list[LineBlock]) -> list[LineBlock]:
     """The headings that are still open after these blocks, outermost first."""
-    open_headings: list[Block] = []
+    open_headings: list[LineBlock] = []
     for block in blocks:
         if block.kind == "heading":
             open_headings = [*(h for h in open_headings if h.depth < block.depth), block]
     return open_headings
 
 
-def _outline_around(blocks: list[Block], block: Block) -> list[Block]:
+def _outline_around(blocks: list[LineBlock], block: LineBlock) -> list[LineBlock]:
     """A heading's whole section, or an item's whole list."""
     at = blocks.index(block)
     if block.kind == "heading":
@@ -159,14 +161,14 @@ def _outline_around(blocks: list[Block], block: Block) -> list[Block]:
     if block.kind != "item":
         return [block]
 
-    def in_list(other: Block) -> bool:
+    def in_list(other: LineBlock) -> bool:
         return other.kind == "item" or (other.kind != "heading" and other.depth > 0)
 
     before = list(takewhile(in_list, reversed(blocks[:at])))
     return [*reversed(before), *takewhile(in_list, blocks[at:])]
 
 
-def _section_around(blocks: list[Block], line: int) -> list[Block]:
+def _section_around(blocks: list[LineBlock], line: int) -> list[LineBlock]:
     """The nearest heading, or the list item that owns the line, and its own text."""
     at = max((n for n, block in enumerate(blocks) if block.first <= line), default=-1)
     owner = next(
@@ -182,7 +184,7 @@ def _section_around(blocks: list[Block], line: int) -> list[Block]:
     return [blocks[owner], *takewhile(lambda b: b.kind != "heading", blocks[owner + 1 :])]
 
 
-def _revised(brief: Brief, site: Site, section: list[Block]) -> Point:
+def _revised(brief: Brief, site: Site, section: list[LineBlock]) -> Point:
     head, end = section[0], section[-1].last
     point = _point(head, "", site.spot.level)
     redone, deepened = replace(point.spot, replaces=end - head.last), replace(point.spot, after=end)
@@ -194,11 +196,11 @@ def _revised(brief: Brief, site: Site, section: list[Block]) -> Point:
     )
 
 
-def _empty_points(blocks: list[Block], inside: list[Block]) -> list[Point]:
+def _empty_points(blocks: list[LineBlock], inside: list[LineBlock]) -> list[Point]:
     if not inside:
         return []
     start = blocks.index(inside[0])
-    empty: list[tuple[Block, Point]] = []
+    empty: list[tuple[LineBlock, Point]] = []
     ancestors = _enclosing(blocks[:start])
     for block, following in zip(inside, [*blocks[start + 1 :], None], strict=False):
         if block.kind not in ("heading", "item"):
@@ -219,24 +221,24 @@ def _empty_points(blocks: list[Block], inside: list[Block]) -> list[Point]:
     return [point for _, point in empty]
 
 
-def _contains(outer: Block, inner: Block) -> bool:
+def _contains(outer: LineBlock, inner: LineBlock) -> bool:
     if outer.kind == "heading":
         return inner.kind != "heading" or inner.depth > outer.depth
     return inner.kind != "heading" and inner.depth > outer.depth
 
 
-def _is_title(block: Block, blocks: list[Block]) -> bool:
+def _is_title(block: LineBlock, blocks: list[LineBlock]) -> bool:
     """A heading with no peers is a topic to outline, not one section to fill."""
     peers = sum(other.kind == "heading" and other.depth == block.depth for other in blocks)
     return block.kind == "heading" and peers == 1
 
 
-def _reads_as_prose(block: Block) -> bool:
+def _reads_as_prose(block: LineBlock) -> bool:
     is_sentence = block.title.endswith(".") or len(block.title.split()) > _LONGEST_OUTLINE_ITEM
     return block.kind in ("text", "code") or (block.kind == "item" and is_sentence)
 
 
-def _point(block: Block, parent: str, level: int) -> Point:
+def _point(block: LineBlock, parent: str, level: int) -> Point:
     if block.kind == "heading":
         return Point(block.title, parent, spot=Spot(block.last, block.depth))
     return Point(
@@ -244,6 +246,6 @@ def _point(block: Block, parent: str, level: int) -> Point:
     )
 
 
-def _content_indent(item: Block) -> str:
+def _content_indent(item: LineBlock) -> str:
     by_tab = "\t" in item.indent + item.marker
     return item.indent + ("\t" if by_tab else " " * len(item.marker))

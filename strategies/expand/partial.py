@@ -13,7 +13,7 @@ _ASKING = re.compile(
 _LONGEST_TITLE = 14
 
 
-class Board:
+class PartialDraft:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.points: Sequence[Point] = site.points
