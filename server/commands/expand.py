@@ -73,4 +73,9 @@ class Expand(Command):
 
         result = await run_strategy(caller, EXPAND, [document, *self.sources], draft)
         made = result.outcome
-        return replace(result, details={"route": made.route}, placements=made.placements)
+        details = {
+            "route": made.route,
+            "unused": list(made.unused),
+            "unsupported": list(made.unsupported),
+        }
+        return replace(result, details=details, placements=made.placements)

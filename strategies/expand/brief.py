@@ -36,3 +36,7 @@ class Draft(Outcome):
 
     route: Literal["skeleton", "direct"]
     placements: Sequence[Placement]
+    unused: Sequence[str] = ()
+    """Facts of the sources that the draft leaves out."""
+    unsupported: Sequence[str] = ()
+    """Sentences of the draft, as they stand in it, for which the sources give no support."""
