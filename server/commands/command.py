@@ -1,7 +1,7 @@
 """What every command is, who runs it, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
@@ -35,7 +35,9 @@ class Caller:
     host: "Host"
     layer: "Layer"
     folder: Path
-    """Whose project settings apply when the command has no file."""
+    """Whose project settings apply when the command has no file, and where code is looked for."""
+    open_files: "Callable[[], Sequence[Input]]" = tuple
+    """The editor's buffers as they are now, which are read in place of their files."""
 
 
 @dataclass(frozen=True)

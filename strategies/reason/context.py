@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from thoughtls.strategies.code.syntax import Definition, Outline, grammar_for, overlap
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.model import Abilities, estimate_tokens
-from thoughtls.strategies.reason.syntax import Definition, Outline, grammar_for, overlap
 from thoughtls.strategies.tools import Source
 
 LINE_REFERENCE = re.compile(
@@ -48,6 +48,15 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """Where the answer may lie."""
+
+    code: Code | None = None
+    sources: Sequence[Source] = ()
+    workspace: object = None
+
+
+@dataclass(frozen=True)
 class Excerpt:
     name: str
     lines: range
@@ -66,6 +75,8 @@ class Context:
     definitions: list[Excerpt] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    text: str = ""
+    """What goes before the question. In a follow-up, only what is new, which may be nothing."""
 
     def for_model(self) -> str:
         excerpts = sorted([*self.definitions, self.focus], key=lambda each: each.lines.start)
@@ -97,7 +108,25 @@ class Context:
         }
 
 
-def gather(code: Code, question: str, room: int, abilities: Abilities) -> Context:
+def gather(
+    scope: Scope | Code,
+    question: str,
+    room: int,
+    abilities: Abilities,
+    earlier: Context | None = None,
+) -> Context | None:
+    code = scope if isinstance(scope, Code) else scope.code
+    if earlier:
+        notes = earlier.notes_for_model(question, with_diagnostics=False)
+        return replace(earlier, text="\n".join(notes))
+    if not code:
+        return None
+    context = _gather(code, question, room, abilities)
+    context.text = "\n".join([context.for_model(), *context.notes_for_model(question, True)])
+    return context
+
+
+def _gather(code: Code, question: str, room: int, abilities: Abilities) -> Context:
     """The code in question whole, then diagnostics and definitions while `room` tokens last."""
     lines = code.source.text.removesuffix("\n").split("\n")
     grammar = grammar_for(code.language, code.source.name)
