@@ -43,6 +43,7 @@ class Expand(Command):
         int, Option("The most sections for a topic.", least=2, most=limits.OUTLINE_POINTS)
     ] = 10
     skeleton: Annotated[bool, Option("Write the outline alone.")] = False
+    docstring: Annotated[bool, Option("Write docstrings for the functions that have none.")] = False
     revise: Annotated[Revision | None, Option(only_in="editor")] = None
     sources: Annotated[Sequence[Input], Option("Material; repeatable.", flag="--source")] = ()
 
@@ -66,6 +67,7 @@ class Expand(Command):
                 length=self.length,
                 points=self.points,
                 skeleton_only=self.skeleton,
+                docstring=self.docstring,
                 revise=self.revise,
                 sources=sources[1:],
             )

@@ -26,6 +26,7 @@ class Brief:
     points: int = 10
     """The most that a skeleton may have."""
     skeleton_only: bool = False
+    docstring: bool = False
     revise: Revision | None = None
     sources: Sequence[Source] = ()
 
