@@ -1,6 +1,6 @@
 """From a question to its answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import anyio
 
@@ -8,10 +8,11 @@ from thoughtls.strategies.choices import Depth, Style
 from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.graph import Trace
 from thoughtls.strategies.model import Message, estimate_prompt_tokens
-from thoughtls.strategies.reason.context import Code, Context, gather
+from thoughtls.strategies.reason.context import Context, Scope, gather
 from thoughtls.strategies.reason.depths import Verdict, plan_for
-from thoughtls.strategies.reason.reading import read
-from thoughtls.strategies.reason.render import escaped, render
+from thoughtls.strategies.reason.fix import Fix
+from thoughtls.strategies.reason.reading import code_blocks, read
+from thoughtls.strategies.reason.render import render
 from thoughtls.strategies.reason.router import is_word_problem, own_words, reroute, route, wanted_by
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher
 from thoughtls.strategies.reason.styles import Manner, manner_of
@@ -32,11 +33,13 @@ class Thread:
 @dataclass(frozen=True)
 class Question:
     text: str
-    code: Code | None = None
+    scope: Scope = field(default_factory=Scope)
     style: Style = "auto"
     depth: Depth = "quick"
     thread: Thread | None = None
     """Makes it a follow-up, about the code that the thread began with."""
+    wants_change: bool = False
+    """Asks for the code in question to be rewritten, whatever the words say."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +48,11 @@ class Answer(Outcome):
     """Without the steps. Empty if the model gave none."""
     style: Style
     thread: Thread
+    plain: str
+    """The answer and its steps, without links or footer."""
+    code: str
+    """Its code alone, if it has any."""
+    fix: Fix | None = None
 
 
 async def reason(question: Question, tools: Tools) -> Answer:
@@ -78,6 +86,8 @@ async def reason(question: Question, tools: Tools) -> Answer:
         text=render(sketch.reading, thread.context, _notes(verdict)),
         problems=problems,
         answer=sketch.answer,
+        plain=render(sketch.reading, None),
+        code="\n".join(code for _, code in code_blocks(sketch.text)),
         style=thread.manner.style,
         thread=replace(thread, turns=(*thread.turns, Message("assistant", sketch.text))),
     )
@@ -107,18 +117,16 @@ def _with_question(question: Question, tools: Tools) -> Thread:
             f"{remedy}, or use a model with a larger window."
         )
 
-    context = thread.context
-    if question.code and not question.thread:
-        context = gather(question.code, text, abilities.context_tokens - size, abilities)
-        parts[:0] = [context.for_model(), *context.notes_for_model(text, with_diagnostics=True)]
-    elif context:
-        parts[:0] = context.notes_for_model(text, with_diagnostics=False)
+    room = abilities.context_tokens - size
+    context = gather(question.scope, text, room, abilities, thread.context)
+    if context and context.text:
+        parts.insert(0, context.text)
     turn = Message("user", "\n".join(parts))
     return replace(thread, manner=manner, context=context, turns=(*thread.turns, turn))
 
 
 def _new(question: Question, tools: Tools) -> Thread:
-    about_code = bool(question.code) or not is_word_problem(question.text)
+    about_code = bool(question.scope.code) or not is_word_problem(question.text)
     style = route(question.text, about_code) if question.style == "auto" else question.style
     return Thread(manner_of(style, about_code, tools), None, about_code)
 
@@ -174,4 +182,4 @@ def _notes(verdict: Verdict) -> list[str]:
     ]
     problems = [problem.removesuffix(".") for problem in _problems(sketch)]
     warnings = [f"check this answer: {'; '.join(sketch.doubts)}"] if sketch.doubts else []
-    return [escaped(note) for note in (*problems, *warnings, *corrections, *verdict.grounds)]
+    return [*problems, *warnings, *corrections, *verdict.grounds]

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from thoughtls.strategies.choices import Depth
+from thoughtls.strategies.code import grammar_for, parses
 from thoughtls.strategies.graph import Plan, Thought, latest, valid_only
 from thoughtls.strategies.reason.agreement import agree, camps, votes_to_settle
 from thoughtls.strategies.reason.reading import code_blocks
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher, exchange
 from thoughtls.strategies.reason.styles import manner_of
-from thoughtls.strategies.reason.syntax import grammar_for, parses
 
 VOTERS = 5
 VOTERS_WHEN_SLOW = 3

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.model import Message, Request
-from thoughtls.strategies.reason import Code, Question
+from thoughtls.strategies.reason import Code, Question, Scope
 from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.styles import manner_of
 from thoughtls.strategies.tools import Source
@@ -29,7 +29,7 @@ class Item:
 
     def asked(self, **options):
         code = Code(Source("example.py", self.code)) if self.code else None
-        return Question(self.question, code, **options)
+        return Question(self.question, Scope(code), **options)
 
     def is_right(self, answer):
         """A value must equal the expected one and have its type. It may stand in a sentence."""

@@ -2,12 +2,12 @@ import pytest
 
 from tests.benchmarks.harness import real_tools
 from tests.server.conftest import SMALL_MODEL
-from thoughtls.strategies.reason import Code, Question, reason
+from thoughtls.strategies.reason import Code, Question, Scope, reason
 from thoughtls.strategies.tools import Source
 
 pytestmark = [pytest.mark.model, pytest.mark.anyio]
 
-CODE = Code(Source("double.py", "def double(n):\n    return n * 2\n"))
+CODE = Scope(Code(Source("double.py", "def double(n):\n    return n * 2\n")))
 
 
 async def test_the_engine_accepts_our_grammars_and_they_yield_answers():

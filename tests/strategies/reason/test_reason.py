@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from tests.fakes import scripted_tools
 from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.model import Reply
-from thoughtls.strategies.reason import Code, Diagnostic, Question, reason
+from thoughtls.strategies.reason import Code, Diagnostic, Question, Scope, reason
 from thoughtls.strategies.reason.agreement import agree
 from thoughtls.strategies.reason.calculator import slips
 from thoughtls.strategies.reason.reading import read
@@ -15,7 +15,8 @@ from thoughtls.strategies.tools import Source
 pytestmark = pytest.mark.anyio
 
 TEXT = "STEP = 2\n\ndef grow(n):\n    return n + STEP\n"
-CODE = Code(Source("grow.py", TEXT), start=30, end=30, link="file:///my (old)/grow.py")
+FILE = Code(Source("grow.py", TEXT), start=30, end=30, link="file:///my (old)/grow.py")
+CODE = Scope(FILE)
 LINK = "file:///my%20%28old%29/grow.py"
 SUM = "A crate holds 6 rows of 7 eggs, and 2 break. How many are left?"
 LOCAL = {
@@ -45,7 +46,7 @@ def last_turn(tools, call=-1):
 
 async def test_the_answer_comes_first_then_the_steps_then_what_was_sent():
     tools = replying("`n + STEP` adds\nsee line 1, not line 99\n#### It adds two.")
-    code = replace(CODE, diagnostics=[Diagnostic(4, "n is untyped")])
+    code = Scope(replace(FILE, diagnostics=[Diagnostic(4, "n is untyped")]))
     answer = await reason(Question("What is this for?", code), tools)
     assert answer.text == (
         "**It adds two.**\n\n"
@@ -67,9 +68,9 @@ async def test_the_answer_comes_first_then_the_steps_then_what_was_sent():
         ("Was liefert grow(3)?", CODE, "symbolism"),
         ("Can two threads call it?", CODE, "lexicon"),
         ("이 코드에 보안 문제가 있나요?", CODE, "lexicon"),
-        (SUM, None, "symbolism"),
-        ("Ann sews 3 threads a day for 5 days. Why not count them all?", None, "symbolism"),
-        ("What is a monad?", None, "draft"),
+        (SUM, Scope(), "symbolism"),
+        ("Ann sews 3 threads a day for 5 days. Why not count them all?", Scope(), "symbolism"),
+        ("What is a monad?", Scope(), "draft"),
     ],
 )
 async def test_auto_routes_by_the_question(question, code, style):
@@ -77,7 +78,7 @@ async def test_auto_routes_by_the_question(question, code, style):
 
 
 @pytest.mark.parametrize("style", ["draft", "chaining", "symbolism", "lexicon", "full"])
-@pytest.mark.parametrize(("question", "code"), [(SUM, None), ("Is it a secret?", CODE)])
+@pytest.mark.parametrize(("question", "code"), [(SUM, Scope()), ("Is it a secret?", CODE)])
 @pytest.mark.parametrize("abilities", [{}, LOCAL])
 async def test_only_a_styles_sound_examples_may_be_kept(style, question, code, abilities):
     tools = replying("a\n#### b", **abilities)
