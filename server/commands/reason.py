@@ -63,7 +63,9 @@ class Reason(Command):
                 start, end = self.selection or (0, None)
                 reported = [reasoning.Diagnostic(*each) for each in self.diagnostics]
                 code = reasoning.Code(sources[0], file.language, start, end, file.uri, reported)
-            question = reasoning.Question(self.question or "", reasoning.Scope(code), self.style, self.depth, thread)
+            question = reasoning.Question(
+                self.question or "", reasoning.Scope(code), self.style, self.depth, thread
+            )
             return reasoning.reason(question, tools)
 
         result = await run_strategy(caller, REASON, [self.file] if self.file else [], answer)

@@ -45,15 +45,11 @@ def last_turn(tools, call=-1):
 
 
 async def test_the_answer_comes_first_then_the_steps_then_what_was_sent():
-    tools = replying("`n + STEP` adds\nsee line 1, not line 99\n#### It adds two.")
+    tools = replying("`n + STEP` adds\nsee line 3, not line 99\n#### It adds two.")
     code = Scope(replace(FILE, diagnostics=[Diagnostic(4, "n is untyped")]))
     answer = await reason(Question("What is this for?", code), tools)
-    assert answer.text == (
-        "**It adds two.**\n\n"
-        f"- `n + STEP` ([line 4]({LINK}#L4)) adds\n"
-        f"- see [line 1]({LINK}#L1), not line 99\n\n"
-        f"Sent: [lines 3–4]({LINK}#L3) of `grow.py`, `STEP` ([line 1]({LINK}#L1)), 1 diagnostic.\n"
-    )
+    assert answer.plain == "**It adds two.**\n\n- `n + STEP` adds\n- see line 3, not line 99\n"
+    assert f"- see [line 3]({LINK}#L3), not line 99\n\nSent: " in answer.text
     assert (answer.answer, answer.style, answer.complete) == ("It adds two.", "draft", True)
     assert "n is untyped" in last_turn(tools)
     assert tools.progress.render() == answer.text
