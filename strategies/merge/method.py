@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from thoughtls.strategies.choices import MergeDepth
+from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.graph import Trace
 from thoughtls.strategies.merge.align import Alignment, align
 from thoughtls.strategies.merge.align.similarity import texts_to_embed
 from thoughtls.strategies.merge.combine import plans
 from thoughtls.strategies.merge.combine.candidates import Drafter
 from thoughtls.strategies.merge.consultant import Consultant
-from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.judge import judge
 from thoughtls.strategies.merge.judge.verdicts import Verdict
 from thoughtls.strategies.merge.ledger import Fate, Lines

@@ -17,8 +17,8 @@ import anyio
 
 from tests.benchmarks.harness import real_tools
 from thoughtls.strategies.merge import merge
-from thoughtls.strategies.merge.languages import language_named
 from thoughtls.strategies.merge.read.wording import wording_of
+from thoughtls.strategies.text.languages import language_named
 from thoughtls.strategies.tools import Source
 
 

@@ -6,10 +6,10 @@ Similarity only finds candidates: sentences that contradict each other are among
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from thoughtls.strategies.encodings import Vectors
 from thoughtls.strategies.merge.align.pairs import Pair, candidate_pairs, twins_in_order
 from thoughtls.strategies.merge.align.similarity import Similarity
 from thoughtls.strategies.merge.align.topics import Match, Topics, match_topics
-from thoughtls.strategies.merge.encodings import Vectors
 from thoughtls.strategies.merge.read.document import Document
 from thoughtls.strategies.text.outline import Node
 

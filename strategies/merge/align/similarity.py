@@ -7,7 +7,7 @@ from math import log, sqrt
 
 import numpy as np
 
-from thoughtls.strategies.merge.encodings import Vectors
+from thoughtls.strategies.encodings import Vectors
 from thoughtls.strategies.merge.read.document import Clause, Document
 
 _WORD_BUCKETS = 768

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.markup import defuse
 from thoughtls.strategies.merge.align import Alignment
 from thoughtls.strategies.merge.align.pairs import Pair
 from thoughtls.strategies.merge.consultant import Consultant
-from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.judge.coverage import ENTAILED, entailed, unanswered_words
 from thoughtls.strategies.merge.judge.verdicts import Verdict
 from thoughtls.strategies.merge.read.document import Clause

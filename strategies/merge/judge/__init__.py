@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.merge.align import Alignment
 from thoughtls.strategies.merge.align.pairs import Pair
 from thoughtls.strategies.merge.consultant import Consultant
-from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.judge.conflicts import contradictions, differing_values
 from thoughtls.strategies.merge.judge.context import can_be_drafted, can_fold, in_context
 from thoughtls.strategies.merge.judge.copies import Copies

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.merge.align.pairs import Pair
 from thoughtls.strategies.merge.consultant import Consultant
-from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.judge.verdicts import Verdict, one_to_one
 from thoughtls.strategies.merge.read.wording import Wording
 from thoughtls.strategies.tasks import concurrently

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from thoughtls.strategies.merge.encodings import Encodings
+from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.merge.judge.guards import objections
 from thoughtls.strategies.merge.read.document import Clause
 from thoughtls.strategies.merge.read.wording import Wording

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import LCSseq
 
+from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.merge.align.pairs import Pair
-from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.judge.copies import Copies, is_comparable, is_near_copy
 from thoughtls.strategies.merge.judge.coverage import entailed, keeps_details
 from thoughtls.strategies.merge.judge.verdicts import Verdict

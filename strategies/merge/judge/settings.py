@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import product
 
+from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.merge.align import Alignment
 from thoughtls.strategies.merge.align.pairs import Pair
 from thoughtls.strategies.merge.align.topics import Topics
-from thoughtls.strategies.merge.encodings import Encodings
 from thoughtls.strategies.merge.read.document import Clause
 from thoughtls.strategies.text.outline import Node
 

@@ -1,11 +1,11 @@
 """Reads a document as clauses with their spans, wordings, numbers and references."""
 
-from thoughtls.strategies.merge.languages import language_named
 from thoughtls.strategies.merge.patchwork import Patchwork
 from thoughtls.strategies.merge.read.document import Document, read
 from thoughtls.strategies.merge.read.names import party_names, renaming, separate_labels
 from thoughtls.strategies.text.dialects import dialect_of
 from thoughtls.strategies.text.language import language_of
+from thoughtls.strategies.text.languages import language_named
 from thoughtls.strategies.tools import Source
 
 

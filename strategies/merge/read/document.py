@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from thoughtls.strategies.merge.languages import Language
 from thoughtls.strategies.merge.marks import MarkedConflict, find_conflicts, masked
 from thoughtls.strategies.merge.patchwork import Origin, Patchwork
 from thoughtls.strategies.merge.read.references import (
@@ -18,6 +17,7 @@ from thoughtls.strategies.merge.read.references import (
 )
 from thoughtls.strategies.merge.read.wording import Wording, verbatim_wording, wording_of
 from thoughtls.strategies.text.dialects import Dialect
+from thoughtls.strategies.text.languages import Language
 from thoughtls.strategies.text.outline import Node, leads_in, read_outline
 from thoughtls.strategies.text.sentences import sentence_spans
 from thoughtls.strategies.text.spans import Span

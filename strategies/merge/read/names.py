@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from thoughtls.strategies.merge.languages import Language
 from thoughtls.strategies.merge.patchwork import Patch, Patchwork
 from thoughtls.strategies.text.fences import without_code
+from thoughtls.strategies.text.languages import Language
 from thoughtls.strategies.text.spans import Span
 
 _DEFINED_IN_PASSING = re.compile(r"""["“][*_]{0,2}([A-Z][\w -]{1,40}?)[.,]?[*_]{0,2}["”]""")

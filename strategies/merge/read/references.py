@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from thoughtls.strategies.merge.languages import Language, language_named
 from thoughtls.strategies.text.dialects import Dialect
 from thoughtls.strategies.text.inline import visible
 from thoughtls.strategies.text.labels import CLAUSE_WORDS, Label, values_of
 from thoughtls.strategies.text.language import language_of
+from thoughtls.strategies.text.languages import Language, language_named
 from thoughtls.strategies.text.outline import Node, read_outline
 from thoughtls.strategies.text.spans import Span
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from thoughtls.strategies.merge.languages import Language
-from thoughtls.strategies.merge.read.values import Value, places_in, values_in
 from thoughtls.strategies.text.inline import TYPOGRAPHY, visible
 from thoughtls.strategies.text.labels import CLAUSE_WORDS
+from thoughtls.strategies.text.languages import Language
 from thoughtls.strategies.text.numbers import in_digits
 from thoughtls.strategies.text.spans import Span
+from thoughtls.strategies.text.values import Value, places_in, values_in
 
 _LITERAL = re.compile(r"`[^`]*`|\bhttps?://[^\s`]*[^\s`.,)]")
 _ENUMERATOR = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from thoughtls.strategies.merge.languages import Language
+from thoughtls.strategies.text.languages import Language
 from thoughtls.strategies.text.numbers import NUMBER, plain_number
 from thoughtls.strategies.text.spans import Span
 
