@@ -41,9 +41,9 @@ class Budget:
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
         usage = self.usage
         if self._calls is not None and usage.calls >= self._calls:
-            raise BudgetError(f"The run reached its cap of {self._calls} calls (max_calls).")
+            raise BudgetError(f"The run reached its cap of {self._calls} calls (`max_calls`).")
         if self._tokens is not None and usage.input_tokens + usage.output_tokens >= self._tokens:
-            raise BudgetError(f"The run reached its cap of {self._tokens} tokens (max_tokens).")
+            raise BudgetError(f"The run reached its cap of {self._tokens} tokens (`max_tokens`).")
         usage.calls += 1
         started = time.perf_counter()
         reply = await self._model.chat(request, on_text)

@@ -102,11 +102,11 @@ class Connection:
         if stream.no_text.cancelled_caught:
             raise ModelError(
                 f"{self.name} sent no text for {patience:g} s. If the model is only slow, raise "
-                "the timeout setting."
+                "`timeout`."
             )
         raise Silence(
             f"{self.name} was silent for {self._timeout:g} s. If the model is only slow, "
-            "raise the timeout setting.",
+            "raise `timeout`.",
             wait=0,
             attempts=2,
         )
@@ -178,7 +178,7 @@ class Connection:
                 self._heard(stream)
                 *lines, rest = (rest + chunk).split(b"\n")
                 if len(rest) > _LONGEST_LINE:
-                    raise ModelError(f"{self.name} does not speak this protocol. Check base_url.")
+                    raise ModelError(f"{self.name} does not speak this protocol. Check `base_url`.")
                 for line in filter(bytes.strip, lines):
                     yield line
         if rest.strip():
@@ -207,7 +207,7 @@ class Connection:
     def _unreachable(self, error: httpx.HTTPError) -> ModelError:
         reason = self._redacted(str(error) or type(error).__name__).rstrip(".")
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-            message = f"Cannot reach {self.name} ({reason}). Start the server, or check base_url."
+            message = f"Cannot reach {self.name} ({reason}). Start the server, or check `base_url`."
             return PassingFault(message, attempts=2)
         return PassingFault(f"{self.name} dropped the connection ({reason}). Try again.")
 

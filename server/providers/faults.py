@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import anyio
 
+from thoughtls.server.spelling import KEY_REMEDY
 from thoughtls.strategies.errors import ModelError
 
 T = TypeVar("T")
@@ -63,22 +64,22 @@ def fault_for(server: str, status: int, body: str, headers: Mapping[str, str]) -
     if status == 402 or _NO_CREDIT.search(body):
         return ModelError(f"{said}. The account has no credit left: add some, or change provider.")
     if status in (401, 403):
-        return ModelError(f"{said}. Check THOUGHT_LS_API_KEY or api_key_command.")
+        return ModelError(f"{said}. {KEY_REMEDY}, or check `api_key_command`.")
     if status != 429 and _TOO_LONG.search(body):
-        return ModelError(f"{said}. Send less text, or set context_tokens to the model's window.")
+        return ModelError(f"{said}. Send less text, or set `context_tokens` to the model's window.")
     if status == 404 or 300 <= status < 400:
-        return ModelError(f"{said}. Check the model and base_url settings.")
+        return ModelError(f"{said}. Check `model` and `base_url`.")
     should_retry = headers.get("x-should-retry")
     passing = status in (200, 408, 409, 429) or status >= 500
     if should_retry == "false" or not (passing or should_retry == "true"):
-        return Rejection(f"{said}. Check the model and provider settings.")
+        return Rejection(f"{said}. Check `model` and `provider`.")
     if status == 429 and _DAILY_QUOTA.search(body):
         return ModelError(f"{said}. The quota for the day is used up: wait, or change model.")
     wait = _retry_after(headers, body)
     if wait is not None and wait > LONGEST_WAIT:
         return ModelError(f"{said}. Try again in {wait:.0f} s.")
     if status == 429:
-        return PassingFault(f"{said}. Try again later, or lower concurrency.", wait, attempts=5)
+        return PassingFault(f"{said}. Try again later, or lower `concurrency`.", wait, attempts=5)
     return PassingFault(f"{said}. Try again later.", wait)
 
 

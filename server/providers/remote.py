@@ -16,6 +16,7 @@ from thoughtls.server.providers.host import Host
 from thoughtls.server.providers.thinking import THINKING_ROOM
 from thoughtls.server.providers.transcript import Transcript
 from thoughtls.server.settings import Endpoint
+from thoughtls.server.spelling import KEY_REMEDY
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.model import (
     Abilities,
@@ -153,7 +154,7 @@ class RemoteProvider(ABC):
     def named_model(self) -> str:
         if not self.endpoint.model:
             raise InputError(
-                f"The {self.endpoint.provider} provider needs a model. Set THOUGHT_LS_MODEL; "
+                f"The {self.endpoint.provider} provider needs a model. Set `model`; "
                 "`thought-ls doctor` lists those on local servers."
             )
         return self.endpoint.model
@@ -166,8 +167,8 @@ class RemoteProvider(ABC):
         elif self.url == self.default_url and not is_loopback(self.url):
             if not (key := os.environ.get(self.key_variable, "")):
                 raise InputError(
-                    f"{self.connection.name} needs a key. Set THOUGHT_LS_API_KEY, "
-                    f"{self.key_variable} or api_key_command."
+                    f"{self.connection.name} needs a key. {KEY_REMEDY}, or set "
+                    f"{self.key_variable} or `api_key_command`."
                 )
         else:
             return ""
@@ -202,4 +203,4 @@ async def _run_key_command(command: str) -> str:
         )
         if done.returncode == 0 and (lines := done.stdout.strip().splitlines()):
             return lines[0].decode(errors="replace")
-    raise InputError("api_key_command failed or printed no key. Run it in a terminal to see why.")
+    raise InputError("`api_key_command` failed or printed no key. Try it in a terminal.")

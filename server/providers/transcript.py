@@ -85,7 +85,7 @@ class Transcript:
         if self.input_tokens and words > 1500 and self.input_tokens < 0.8 * words:
             raise ModelError(
                 f"{server} read only {self.input_tokens} tokens of a {words}-word prompt, so it "
-                "cut the text. Raise its context size, or set context_tokens to it."
+                "cut the text. Raise its context size, or set `context_tokens` to it."
             )
         still_thinking = self.thought and not self.text
         return Reply(

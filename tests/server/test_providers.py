@@ -165,7 +165,7 @@ async def test_only_the_limited_calls_retry_and_they_wait_as_told(mock):
 @pytest.mark.parametrize(
     ("reply", "calls", "named"),
     [
-        (Raw(429, "busy", {"retry-after-ms": 1}), 5, "lower concurrency"),
+        (Raw(429, "busy", {"retry-after-ms": 1}), 5, "lower `concurrency`"),
         (Raw(429, "busy", {"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), 1, "Try again in"),
         (Raw(429, {"error": {"type": "insufficient_quota"}}), 1, "no credit"),
         (
@@ -179,16 +179,16 @@ async def test_only_the_limited_calls_retry_and_they_wait_as_told(mock):
         (
             Raw(401, {"error": {"message": "Bad dummy-key"}}),
             1,
-            r"Bad \[key\]\. Check THOUGHT_LS_API_KEY",
+            r"Bad \[key\]\. Put a valid key in THOUGHT_LS_API_KEY",
         ),
-        (Raw(404, {"error": "no such model"}), 1, "Check the model"),
+        (Raw(404, {"error": "no such model"}), 1, "Check `model`"),
         (Raw(307, "", {"location": "/elsewhere/chat/completions"}), 1, "base_url"),
         (Raw(429, google_quota("PerDay", "9s")), 1, "quota for the day"),
         (Raw(429, google_quota("PerMinute", "899.5s")), 1, "Try again in 90"),
         (Raw(400, routed('{"error": {"message": "One image at most"}}')), 1, "400: One image at"),
         (Raw(200, sse(routed("Flagged upstream"))), 1, "400: Flagged upstream"),
-        (Raw(400, "No max_completion_tokens or max_tokens"), 2, "Check the model and provider"),
-        (Raw(400, "malformed"), 1, "Check the model and provider"),
+        (Raw(400, "No max_completion_tokens or max_tokens"), 2, "Check `model` and `provider`"),
+        (Raw(400, "malformed"), 1, "Check `model` and `provider`"),
     ],
 )
 async def test_faults_are_bounded_and_name_the_remedy(mock, reply, calls, named):
@@ -293,7 +293,7 @@ async def test_a_stall_times_out_alone_and_names_the_setting(mock):
 
     async with model_of(mock, timeout=0.5) as model:
         stalled, fine = await concurrently(outcome, ["stall", "go"])
-    assert "timeout setting" in stalled
+    assert "`timeout`" in stalled
     assert fine == "Fine"
 
 
@@ -344,7 +344,7 @@ async def test_a_providers_own_key_goes_to_no_other_server(mock, monkeypatch):
 
 
 async def test_a_missing_model_is_bad_input(mock):
-    with pytest.raises(InputError, match="THOUGHT_LS_MODEL"):
+    with pytest.raises(InputError, match="Set `model`"):
         await chat(mock, provider="ollama", model=None)
 
 

@@ -94,7 +94,7 @@ def thinks(text):
 )
 async def test_a_stream_that_brings_no_text_ends(mock, provider, frame):
     mock.script = lambda call: Endless(frame)
-    with pytest.raises(ModelError, match=r"no text for 2\.5 s.*timeout setting"):
+    with pytest.raises(ModelError, match=r"no text for 2\.5 s.*`timeout`"):
         await chat(mock, provider=provider, timeout=0.5)
 
 

@@ -38,12 +38,12 @@ def main() -> None:
         )
         missing = isinstance(error, EntryNotFoundError | RepositoryNotFoundError)
         if full:
-            advice = f"{error}. Free some space, or set cache_dir"
+            advice = f"{error}. Free some space, or set `cache_dir`"
         elif missing and not isinstance(error, LocalEntryNotFoundError):
-            advice = f"the hub has no {job['files'][-1]} there. Check the model setting"
+            advice = f"the hub has no {job['files'][-1]} there. Check `model`"
         else:
             reason = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
-            advice = f"{reason}. Check the network and the model setting, then try again"
+            advice = f"{reason}. Check the network and `model`, then try again"
         send(error=f"Cannot download {repository}: {advice}.")
 
 

@@ -47,7 +47,7 @@ class Download:
             if not await host.allow_download(self.notice(size)):
                 raise ModelError(
                     f"{self.repository} ({amount(size)}) was not downloaded. Agree to the "
-                    "download, run `thought-ls doctor` in a terminal, or set another provider."
+                    "download, run `thought-ls doctor` in a terminal, or set another `provider`."
                 )
             await self.fetch(cache, host, size)
         return self.path(cache)
@@ -88,7 +88,7 @@ class Download:
         return message
 
 
-def locate(model: str) -> Download | Path:
+def locate(model: str, setting: str = "model") -> Download | Path:
     if model in _CHECKPOINTS:
         files, size, room = _CHECKPOINTS[model]
         return Download(
@@ -102,8 +102,8 @@ def locate(model: str) -> Download | Path:
     if on_the_hub := _ON_THE_HUB.fullmatch(model):
         return Download(on_the_hub[1], tuple(reversed(parts_of(on_the_hub[2]))))
     raise InputError(
-        f"There is no model file {model}. Set model to the path of a GGUF file or to "
-        "OWNER/REPOSITORY/FILE.gguf, or set the provider that serves this model."
+        f"There is no model file {model}. Set `{setting}` to the path of a GGUF file or to "
+        "OWNER/REPOSITORY/FILE.gguf, or set `provider` to what serves this model."
     )
 
 

@@ -207,7 +207,7 @@ async def _line_to_current_engine(folder: Folder, timeout: float) -> _Line:
 def _out_of_reach(folder: Folder) -> ModelError:
     return ModelError(
         f"An engine holds {folder.lock} but cannot be reached, as when it runs in another "
-        "container. Delete that folder to end it, or set cache_dir."
+        "container. Delete that folder to end it, or set `cache_dir`."
     )
 
 
@@ -218,7 +218,7 @@ def _start(folder: Folder) -> None:
         folder.path.chmod(0o700)
     except OSError as error:
         raise ModelError(
-            f"Cannot write to {folder.path}: {error.strerror}. Set cache_dir."
+            f"Cannot write to {folder.path}: {error.strerror}. Set `cache_dir`."
         ) from None
     engine = subprocess.Popen(
         [*PYTHON, f"{__package__}.launch", folder.path.parent.parent],
