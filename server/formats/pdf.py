@@ -3,6 +3,7 @@
 import math
 import re
 import statistics
+import threading
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,6 +18,8 @@ from thoughtls.server.formats import Extracted
 from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
 
+_PDFIUM = threading.Lock()
+"""Two threads inside it at once crash the process, even on different documents."""
 _MARGIN_LINES = 4
 """How many lines a running head or a footer may have."""
 _THINNEST_PICTURE = 4
@@ -55,7 +58,8 @@ class _Line:
 
 
 def read(data: bytes, name: str) -> Extracted:
-    pages, left_behind = _pages(data, name)
+    with _PDFIUM:
+        pages, left_behind = _pages(data, name)
     if not any(pages):
         if left_behind["pictures"]:
             raise InputError(
