@@ -2,6 +2,7 @@
 
 import re
 import sys
+from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -13,6 +14,7 @@ from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
 
 if TYPE_CHECKING:
+    from thoughtls.strategies.model import Image
     from thoughtls.strategies.tools import Source
 
 _FORMATS = {
@@ -27,6 +29,13 @@ _CONVERSIONS = {
     **dict.fromkeys((".docx", ".odt", ".rtf", ".epub"), "pandoc FILE -t gfm -o FILE.md"),
     ".doc": "soffice --headless --convert-to txt FILE",
 }
+_IMAGE_SIGNATURES = {
+    rb"\x89PNG": "image/png",
+    rb"\xff\xd8\xff": "image/jpeg",
+    rb"GIF8": "image/gif",
+    rb"(?s)RIFF....WEBP": "image/webp",
+}
+"""Providers refuse a type that the bytes belie, and a file's suffix often does."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,13 @@ class Input:
         if len(self.text) > limits.FILE_BYTES:
             raise _too_large(self.name, limits.FILE_BYTES)
         return Source(self.name, self.text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture(Input):
+    """An input with no text, so that the rules for private files hold for it too."""
+
+    image: "Image"
 
 
 def normalised(text: str) -> str:
@@ -92,6 +108,17 @@ def read_file(name: str) -> Input:
         raise _not_text(name, "is not UTF-8 text") from None
 
 
+def read_picture(name: str) -> Picture:
+    from thoughtls.strategies.model import Image
+
+    path, name = _located(name)
+    data = _bytes_of(path, name, limits.IMAGE_BYTES)
+    for signature, media_type in _IMAGE_SIGNATURES.items():
+        if re.match(signature, data):
+            return Picture(name, path, "", image=Image(media_type, b64encode(data).decode()))
+    raise InputError(f"{name} is not a PNG, JPEG, GIF or WebP image. Save it as one.")
+
+
 def _located(name: str) -> tuple[Path, str]:
     return Path(name).absolute(), "standard input" if name == "-" else name
 
@@ -114,4 +141,4 @@ def _not_text(name: str, fault: str) -> InputError:
 
 
 def _too_large(name: str, limit: int) -> InputError:
-    return InputError(f"{name} is over the limit of {limit // 10**6} MB. Split it.")
+    return InputError(f"{name} is over the limit of {limit // 10**6} MB. Make it smaller.")

@@ -9,10 +9,25 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
+IMAGE_TOKENS = 1600
+"""About the most that a hosted model makes of one image."""
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    base64: str = field(repr=False)
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
 @dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    images: tuple[Image, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,8 @@ class Abilities:
     grammar: bool = False
     prefill: bool = False
     probabilities: bool = False
+    blind: bool = False
+    """Known not to read images. A server that does not say is sent them, and may refuse."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +70,10 @@ class Request:
     """Discourages the loops that small models fall into, where the engine can."""
     probabilities: bool = False
     """Asks for `Reply.probabilities`. Ignored without `Abilities.probabilities`."""
+
+    @property
+    def images(self) -> list[Image]:
+        return [image for message in self.messages for image in message.images]
 
 
 @dataclass(frozen=True)
@@ -82,6 +103,10 @@ class Model(Protocol):
 class Encoders(Protocol):
     """The small local models that read text and write none, whatever the provider."""
 
+    @property
+    def downloaded(self) -> bool:
+        """Whether using them starts no download."""
+
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         """One unit-length row for each text, or `ModelError`."""
 
@@ -99,4 +124,6 @@ def estimate_tokens(text: str) -> int:
 
 
 def estimate_prompt_tokens(messages: Sequence[Message]) -> int:
-    return sum(estimate_tokens(message.content) + 5 for message in messages)
+    return sum(
+        estimate_tokens(each.content) + IMAGE_TOKENS * len(each.images) + 5 for each in messages
+    )

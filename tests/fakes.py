@@ -38,6 +38,8 @@ class ScriptedModel:
 class WordEncoders:
     """Texts are as close as the words that they share."""
 
+    downloaded = True
+
     async def embed(self, texts):
         rows = np.full((len(texts), 384), 1e-6, np.float32)
         for row, text in zip(rows, texts, strict=True):

@@ -215,4 +215,6 @@ def _ollama(chunks, finish, tokens_in, tokens_out):
 
 
 def _text(content):
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return (
+        content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    )

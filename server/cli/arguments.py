@@ -21,7 +21,7 @@ Provider = Annotated[str | None, Option(metavar="embedded|openai|anthropic|ollam
 Model = Annotated[str | None, Option(metavar="NAME", help="A model's name, or a GGUF file.")]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="The provider's address.")]
 
-_METAVARS = {"Input": "FILE", "Report": "FILE", "Selection": "A-B", "int": "N"}
+_METAVARS = {"Input": "FILE", "Picture": "FILE", "Report": "FILE", "Selection": "A-B", "int": "N"}
 
 
 def create_app() -> Typer:

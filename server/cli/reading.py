@@ -10,10 +10,10 @@ from thoughtls.server.commands import Command
 from thoughtls.server.commands.checking import checked
 from thoughtls.server.commands.options import Declared, Report, Selection, options_of
 from thoughtls.server.commands.table import Row
-from thoughtls.server.inputs import Input, is_html, read_document, read_file
+from thoughtls.server.inputs import Input, Picture, is_html, read_document, read_file, read_picture
 from thoughtls.strategies.errors import InputError
 
-_SHAPES = dict.fromkeys((Input, Selection, Report), str)
+_SHAPES = dict.fromkeys((Input, Picture, Selection, Report), str)
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,9 @@ class _Reader:
             return next(same, Input(given, Path(given).absolute(), ""))
         if declared.kind is Input:
             self.files.append(self._read(given, as_it_is=declared.option.edited))
+            return self.files[-1]
+        if declared.kind is Picture:
+            self.files.append(read_picture(given))
             return self.files[-1]
         if declared.kind is Selection:
             return _selection(given, self.files[0] if self.files else None)

@@ -22,7 +22,12 @@ def checked(
     for alias, each in options.items():
         shape: Any = shapes.get(each.kind, each.kind)
         default = ... if each.required else None
-        field = Field(default, alias=alias, ge=each.option.least, le=each.option.most)
+        least, most = each.option.least, each.option.most
+        field = (
+            Field(default, alias=alias, min_length=least, max_length=most)
+            if each.many
+            else Field(default, alias=alias, ge=least, le=most)
+        )
         declared[each.name] = (list[shape] if each.many else shape, field)
     values = validated(create_model("Options", __base__=Strict, **declared), given, origin)
     return {name: value for name, value in values if value is not None}

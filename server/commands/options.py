@@ -4,6 +4,7 @@ An option is a field `name: Annotated[Kind, Option(...)]`. Its kind is one of:
 
 | Kind                   | On the command line | From an editor  |
 | `Input`                | a file's name       | a buffer's URI  |
+| `Picture`              | an image's name     | a file's URI    |
 | `Selection`            | lines A-B           | a range         |
 | `Report`               | where to write it   | true, or "html" |
 | `Diagnostic`           |                     | a diagnostic    |
@@ -33,6 +34,7 @@ class Option(NamedTuple):
     """Despite its default."""
     least: int | None = None
     most: int | None = None
+    """Bounds of a number, or of how many values a sequence has."""
     edited: bool = False
     """This file is the one that the result changes, and so the only input it may be saved over."""
     among_inputs: bool = False

@@ -10,6 +10,7 @@ from thoughtls.server.providers.transcript import Transcript
 from thoughtls.server.settings import Endpoint
 from thoughtls.strategies.model import (
     Abilities,
+    Image,
     Message,
     OnText,
     Reply,
@@ -73,7 +74,8 @@ class Anthropic(RemoteProvider):
             if message.role == "system":
                 system.append(block)
             else:
-                messages.append({"role": message.role, "content": [block]})
+                blocks = [*map(_image_block, message.images), block]
+                messages.append({"role": message.role, "content": blocks})
         body = {"model": self.named_model(), "messages": messages, "max_tokens": max_tokens}
         return body | {"stream": True} | ({"system": system} if system else {})
 
@@ -89,3 +91,8 @@ class Anthropic(RemoteProvider):
                 transcript.finish = _FINISHES.get(reason, reason)
                 transcript.output_tokens = int(event.get("usage", {}).get("output_tokens", 0))
         return ""
+
+
+def _image_block(image: Image) -> Event:
+    source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+    return {"type": "image", "source": source}

@@ -8,7 +8,7 @@ from thoughtls.server.providers.remote import RemoteProvider
 from thoughtls.server.providers.transcript import Transcript
 from thoughtls.server.settings import Endpoint
 from thoughtls.strategies.errors import InputError
-from thoughtls.strategies.model import Abilities, Request
+from thoughtls.strategies.model import Abilities, Message, Request
 
 _CONTEXT_TOKENS = 8192
 
@@ -36,7 +36,8 @@ class Ollama(RemoteProvider):
                 "<think>" not in str(shown.get("template"))
             ):
                 self.thinks_untagged = False
-        return Abilities(slots=1, context_tokens=_CONTEXT_TOKENS, compute_bound=True)
+        blind = "vision" not in shown.get("capabilities", ["vision"])
+        return Abilities(slots=1, context_tokens=_CONTEXT_TOKENS, compute_bound=True, blind=blind)
 
     def body(self, request: Request, max_tokens: int) -> Event:
         options = {
@@ -49,7 +50,7 @@ class Ollama(RemoteProvider):
         think = {} if self._must_think or self.thinks_untagged else {"think": False}
         return {
             "model": self.named_model(),
-            "messages": [vars(message) for message in request.messages],
+            "messages": [_as_turn(message) for message in request.messages],
             "options": options | ({} if request.seed is None else {"seed": request.seed}),
             **think,
             "truncate": False,
@@ -66,6 +67,11 @@ class Ollama(RemoteProvider):
         return message.get("content") or ""
 
 
+def _as_turn(message: Message) -> Event:
+    images = {"images": [each.base64 for each in message.images]} if message.images else {}
+    return {"role": message.role, "content": message.content, **images}
+
+
 def url_of_host(host: str) -> str:
     """Reads OLLAMA_HOST as Ollama does: only a bare host gets port 11434."""
     scheme, explicit, rest = host.strip().rpartition("://")
@@ -76,7 +82,7 @@ def url_of_host(host: str) -> str:
         port = parts.port or (None if explicit else 11434)
     except ValueError:
         raise InputError(
-            "OLLAMA_HOST is not a host or a URL. Correct it, or set base_url."
+            "OLLAMA_HOST is not a host or a URL. Correct it, or set `base_url`."
         ) from None
     name = parts.hostname or "0.0.0.0"
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(name, name)

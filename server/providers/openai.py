@@ -11,7 +11,7 @@ from thoughtls.server.providers.faults import Rejection
 from thoughtls.server.providers.remote import RemoteProvider
 from thoughtls.server.providers.transcript import Transcript
 from thoughtls.server.settings import Endpoint
-from thoughtls.strategies.model import Abilities, OnText, Reply, Request
+from thoughtls.strategies.model import Abilities, Message, OnText, Reply, Request
 
 _OPTIONAL = ("temperature", "seed", "stream_options")
 _OTHER_LIMIT_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
@@ -52,12 +52,18 @@ class OpenAI(RemoteProvider):
         return Abilities(slots=16, context_tokens=size) if size else Abilities(slots=10)
 
     async def _as_llama_cpp(self) -> Abilities | None:
-        match await self.connection.probe("/props", self.headers()):
+        match described := await self.connection.probe("/props", self.headers()):
             case {"total_slots": int(slots), "default_generation_settings": {"n_ctx": int(size)}}:
                 self._llama = True
                 direct = self._answers_first = not await self._template_opens_thinking()
                 self.thinks |= not direct
-                return Abilities(max(1, slots), size or 4096, grammar=direct, probabilities=direct)
+                return Abilities(
+                    max(1, slots),
+                    size or 4096,
+                    grammar=direct,
+                    probabilities=direct,
+                    blind=described.get("modalities", {}).get("vision") is False,
+                )
         return None
 
     async def _template_opens_thinking(self) -> bool:
@@ -74,7 +80,7 @@ class OpenAI(RemoteProvider):
     def body(self, request: Request, max_tokens: int) -> Event:
         body: Event = {
             "model": self.endpoint.model,
-            "messages": [vars(message) for message in request.messages],
+            "messages": [as_turn(message) for message in request.messages],
             "stream": True,
             "stream_options": {"include_usage": True},
             self._limit_name: max_tokens,
@@ -125,6 +131,13 @@ class OpenAI(RemoteProvider):
         ):
             transcript.probabilities = first_token_probabilities(tokens)
         return delta.get("content") or ""
+
+
+def as_turn(message: Message) -> Event:
+    """Text alone stays a string, which is all that some servers take."""
+    images = [{"type": "image_url", "image_url": {"url": each.url}} for each in message.images]
+    parts = [*images, {"type": "text", "text": message.content}]
+    return {"role": message.role, "content": parts if images else message.content}
 
 
 def first_token_probabilities(tokens: list[Event]) -> dict[str, float]:

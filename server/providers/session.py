@@ -1,5 +1,6 @@
 """One run's view of the models, which are prepared only if the run turns out to need them."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from thoughtls.server.providers.host import Host
 from thoughtls.server.providers.offer import offer_before_download
 from thoughtls.server.providers.pool import Pool
 from thoughtls.server.settings import Settings
-from thoughtls.strategies.errors import ThoughtError
+from thoughtls.strategies.errors import InputError, ModelError, ThoughtError
 from thoughtls.strategies.model import Abilities, OnText, Reply, Request
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from thoughtls.server.providers.embedded.encoders import Encoder
+
+_ABOUT_IMAGES = re.compile(r"image|vision|multi-?modal", re.IGNORECASE)
 
 
 class Session:
@@ -49,8 +52,25 @@ class Session:
         self._host.preview(render)
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Reply:
+        remedy = "Ask without the image, or set `model` to a vision model."
+        if request.images and self.abilities.blind:
+            raise InputError(f"{self._provider.label} cannot see images. {remedy}")
         await self._once(self._provider, self._provider.prepare)
-        return await self._provider.chat(request, on_text)
+        try:
+            return await self._provider.chat(request, on_text)
+        except ModelError as error:
+            if request.images and _ABOUT_IMAGES.search(str(error)):
+                raise ModelError(
+                    f"{self._provider.label} cannot see this image. {remedy} ({error})"
+                ) from None
+            raise
+
+    @property
+    def downloaded(self) -> bool:
+        from thoughtls.server.providers.embedded.encoders import EMBEDDER, ENTAILER
+
+        cache = self._settings.cache_dir
+        return all(each.download.path(cache).exists() for each in (EMBEDDER, ENTAILER))
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         from thoughtls.server.providers.embedded.encoders import EMBEDDER

@@ -290,7 +290,7 @@ def test_every_text_of_a_request_is_masked(cache):
     # A new field of text must pass the gate too. The label is never sent.
     texts = {field.name for field in fields(Request) if field.type in (str, str | None)}
     assert texts == {"label", "prefill", "grammar"}
-    assert [field.name for field in fields(Message)] == ["role", "content"]
+    assert [field.name for field in fields(Message)] == ["role", "content", "images"]
 
 
 @pytest.mark.parametrize("garbled", ["MASKED7SECRET", "MASKED1", "MASKED_SECRET", "HIDDEN1SECRET"])

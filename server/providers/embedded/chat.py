@@ -11,7 +11,7 @@ from thoughtls.server.providers.embedded.llama import Llama, Setup, Slot
 from thoughtls.server.providers.embedded.prefixes import Prefix, Prefixes
 from thoughtls.server.providers.embedded.templates import as_text
 from thoughtls.strategies.errors import ModelError
-from thoughtls.strategies.model import Message
+from thoughtls.strategies.model import IMAGE_TOKENS, Image, Message
 
 _PASSED_ON = ("content", "tokens_predicted", "completion_probabilities", "stop", "stop_type")
 
@@ -33,8 +33,13 @@ class Chat:
             await self._running(job)
 
     async def answer(self, job: Event, emit: Callable[[Event], None]) -> None:
-        messages = [Message(**message) for message in job["messages"]]
-        prefix = Prefix(tuple(messages[: job["shared"]]), job["shared_is_public"])
+        messages = [
+            Message(each["role"], each["content"], tuple(Image(**i) for i in each["images"]))
+            for each in job["messages"]
+        ]
+        images = [image for message in messages for image in message.images]
+        # A slot that has seen an image cannot be saved.
+        prefix = Prefix(() if images else tuple(messages[: job["shared"]]), job["shared_is_public"])
         slot: Slot | None = None
 
         def pass_on(event: Event) -> bool:
@@ -51,7 +56,7 @@ class Chat:
                     control = await llama.control_tokens("\n".join(texts))
                     conversation = await llama.render(messages, control)
                     prompt = conversation + as_text(job["prefill"], control)
-                    size = await llama.count_tokens(prompt)
+                    size = await llama.count_tokens(prompt) + IMAGE_TOKENS * len(images)
                     llama = await self._with_room(llama, job, size)
                     slot = llama.take_slot(prompt)
                     if prefix.messages:
@@ -61,7 +66,7 @@ class Chat:
                         shared = commonprefix([conversation, other])
                         await self._prefixes.load(llama, slot, prefix, shared)
             emit({"content": "", "prompt_tokens": size})
-            await llama.complete(slot, {"prompt": prompt, **job["sampling"]}, pass_on)
+            await llama.complete(slot, {"prompt": prompt, **job["sampling"]}, pass_on, images)
         finally:
             if slot:
                 slot.busy = False

@@ -4,7 +4,7 @@ import secrets
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os.path import commonprefix
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from thoughtls.server.providers.embedded.children import Child
 from thoughtls.server.providers.embedded.link import NAME
 from thoughtls.server.providers.embedded.templates import BRACKETED, as_text, way_to_answer
 from thoughtls.server.providers.faults import Silence
-from thoughtls.server.providers.openai import LLAMA_HEADERS
+from thoughtls.server.providers.openai import LLAMA_HEADERS, as_turn
 from thoughtls.strategies.errors import ModelError
-from thoughtls.strategies.model import Message
+from thoughtls.strategies.model import Image, Message
 
 _TUNING = {
     # Huge pages made reading a prompt a quarter faster. Other C libraries ignore the variable.
@@ -37,6 +37,7 @@ class Setup:
     context_tokens: int
     slots: int
     threads: int | None
+    projector: str | None = None
 
 
 @dataclass(eq=False)
@@ -113,12 +114,9 @@ class Llama:
 
     async def render(self, messages: Sequence[Message], control_tokens: set[str]) -> str:
         """Up to where the answer starts."""
+        texts = [as_text(each.content, control_tokens, each.role == "system") for each in messages]
         turns = [
-            {
-                "role": each.role,
-                "content": as_text(each.content, control_tokens, each.role == "system"),
-            }
-            for each in messages
+            as_turn(replace(each, content=text)) for each, text in zip(messages, texts, strict=True)
         ]
         body = {"messages": turns, "chat_template_kwargs": {"enable_thinking": False}}
         prompt = str((await self.call("/apply-template", body))["prompt"])
@@ -127,8 +125,18 @@ class Llama:
     async def count_tokens(self, text: str) -> int:
         return len((await self.call("/tokenize", {"content": text, "add_special": True}))["tokens"])
 
-    async def complete(self, slot: Slot, body: Event, on_event: Callable[[Event], bool]) -> None:
+    async def complete(
+        self,
+        slot: Slot,
+        body: Event,
+        on_event: Callable[[Event], bool],
+        images: Sequence[Image] = (),
+    ) -> None:
+        """`images` go where `render` left a marker for each."""
         slot.text = body["prompt"]
+        if images:
+            data = [image.base64 for image in images]
+            body = body | {"prompt": {"prompt_string": slot.text, "multimodal_data": data}}
         # Progress events keep a long prompt from looking like silence.
         fixed = {"id_slot": slot.number, "stream": True, "return_progress": True}
         with self._killed_if_silent():

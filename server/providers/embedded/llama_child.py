@@ -18,6 +18,7 @@ def main() -> None:
     gpu = any(device["type"] != cpu for device in llama.get_device_info())
     params = llama.CommonParams()
     params.model.path = job["model"]
+    params.mmproj.path = job["projector"] or ""
     params.hostnames = ["127.0.0.1"]
     params.port = 0
     params.api_keys = [job["key"]]

@@ -1,5 +1,6 @@
 """The embedded model as a client sees it: downloaded here, and run by the user's engine."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 from thoughtls.server.providers.embedded import link
@@ -26,8 +27,9 @@ class Embedded:
         self._settings = settings
         self._slots = settings.concurrency or _SLOTS
         self._window = settings.context_tokens or _CONTEXT_TOKENS
-        self._source = source = locate(settings.model or DEFAULT_MODEL)
-        self._file = source if isinstance(source, Path) else source.path(settings.cache_dir)
+        self._source = locate(settings.model or DEFAULT_MODEL)
+        self._projector: Download | Path | None = None
+        self._file = self._path_of(self._source)
 
     async def abilities(self) -> Abilities:
         return Abilities(
@@ -38,11 +40,13 @@ class Embedded:
             grammar=True,
             prefill=True,
             probabilities=True,
+            blind=not self._projector,
         )
 
     async def prepare(self, host: Host) -> None:
-        if not isinstance(self._source, Path):
-            await self._source.ensure(self._settings.cache_dir, host)
+        for source in (self._source, self._projector):
+            if isinstance(source, Download):
+                await source.ensure(self._settings.cache_dir, host)
         running = await link.status(self._settings.cache_dir)
         if not running or running["model"] != str(self._file):
             host.status(f"Loading {self.label}")
@@ -75,7 +79,7 @@ class Embedded:
             "n_probs": 20 if request.probabilities else 0,
         }
         job = self._job("chat") | {
-            "messages": [vars(message) for message in request.messages],
+            "messages": [asdict(message) for message in request.messages],
             "shared": request.shared,
             "shared_is_public": request.shared_is_public,
             "prefill": request.prefill,
@@ -83,6 +87,9 @@ class Embedded:
         }
         await link.ask(self._settings, job, read)
         return transcript.reply(link.NAME)
+
+    def _path_of(self, source: Download | Path) -> Path:
+        return source if isinstance(source, Path) else source.path(self._settings.cache_dir)
 
     def _is_small(self) -> bool:
         """The built-in models are. Others go by their files, once those are here."""
@@ -102,5 +109,6 @@ class Embedded:
             "context_tokens": self._window,
             "slots": self._slots,
             "threads": self._settings.threads,
+            "projector": self._projector and str(self._path_of(self._projector)),
         }
         return {"job": name, "setup": setup, "timeout": self._settings.timeout}
