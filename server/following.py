@@ -1,10 +1,37 @@
 """Finds where lines have gone, after whatever the user has done to the buffer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rapidfuzz.distance import Indel, LCSseq
 
+from thoughtls.strategies.expand.placement import Placement, continues
+
 _MOSTLY = 0.75
+
+
+def rebased(
+    old: Sequence[str], new: Sequence[str], placements: Sequence[Placement]
+) -> dict[Placement, Placement]:
+    """Each placement as it applies now, unless its line is gone or what it replaces has changed."""
+    moved = {}
+    known = set(old)
+    lines = follow(old, new, [placement.after for placement in placements])
+    for placement, line in zip(placements, lines, strict=True):
+        if line is None:
+            continue
+        first, count = placement.after + 1, placement.replaces
+        if new[line + 1 : line + 1 + count] != old[first : first + count]:
+            continue
+        # The user may have typed on past the line's end, and their sentence must stay whole.
+        last = line + count
+        while 0 <= last < len(new) - 1 and new[last + 1] not in known:
+            if not continues(new[line + count], new[last + 1], placement):
+                break
+            last += 1
+        if not count or last == line + count:
+            moved[placement] = replace(placement, after=last - count)
+    return moved
 
 
 def follow(old: Sequence[str], new: Sequence[str], lines: Sequence[int]) -> list[int | None]:
@@ -56,8 +83,9 @@ def follow(old: Sequence[str], new: Sequence[str], lines: Sequence[int]) -> list
 def _typed_in(line: str, rivals: list[str], candidates: dict[int, str]) -> int | None:
     """The candidate that keeps most of the line, unless it looks more like another lost line."""
 
-    def likeness(original: str, text: str) -> tuple[float, int]:
-        return LCSseq.similarity(original, text) / len(original), -abs(len(text) - len(original))
+    def likeness(original: str, text: str) -> tuple[float, bool, int]:
+        kept = LCSseq.similarity(original, text) / len(original)
+        return kept, text.startswith(original), -abs(len(text) - len(original))
 
     for number in sorted(candidates, key=lambda n: likeness(line, candidates[n]), reverse=True)[:3]:
         text = candidates[number]

@@ -9,9 +9,17 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 PROGRAM = str(Path(sys.executable).with_name("thought-ls"))
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_LATER = object()
+
+
+def path_of(uri):
+    assert uri.startswith("file:///")
+    return Path(url2pathname(urlparse(uri).path))
 
 
 class RequestFailed(Exception):
@@ -38,7 +46,10 @@ class Client:
         self.edits_applied = 0
         self.before_edit = lambda: True
         """Runs when an edit arrives. False refuses it."""
-        self.choice = "Download"
+        self.choice, self.unanswered = "Download", []
+        """With no choice, questions are left open."""
+        self.cursors, self.selected = {}, {}
+        """Offsets, which move as VS Code moves them, and the ranges that the server selected."""
         self.pages, self.has_browser = [], True
         self.length_header = b"Content-Length"
         self.lock = threading.Condition()
@@ -110,6 +121,31 @@ class Client:
             del self.texts[uri]
             self.notify("textDocument/didClose", textDocument={"uri": uri})
 
+    def type(self, uri, keys):
+        with self.lock:
+            text, at = self.texts[uri], self.cursors[uri]
+            self.cursors[uri] += len(keys)
+            self.change(uri, text[:at] + keys + text[at:])
+
+    def rename(self, uri, name):
+        with self.lock:
+            text = self.texts[uri]
+            self.close(uri)
+            new = self.open(name, text)
+            if uri in self.cursors:
+                self.cursors[new] = self.cursors.pop(uri)
+        self.execute("renamed", **{"from": uri, "to": new})
+        return new
+
+    def show(self, params):
+        uri = params["uri"]
+        if "selection" in params:
+            self.selected[uri] = params["selection"]
+        if uri not in self.texts:
+            exists = uri.startswith("file:") and path_of(uri).exists()
+            self.shown.append(self.open(uri, path_of(uri).read_text() if exists else ""))
+        return True
+
     def execute(self, command, **argument):
         arguments = [argument] if argument else []
         return self.request(
@@ -160,6 +196,9 @@ class Client:
             for each in reversed(change["edits"]):
                 start, end = (self._offset(uri, each["range"][side]) for side in ("start", "end"))
                 text = text[:start] + each["newText"] + text[end:]
+                if self.cursors.get(uri, -1) >= start:
+                    self.cursors[uri] = max(self.cursors[uri], end) - end + start
+                    self.cursors[uri] += len(each["newText"])
             self.edits_applied += 1
             self.change(uri, text)
             return True
@@ -189,6 +228,9 @@ class Client:
     def notify(self, method, **params):
         self._send({"method": method, "params": params})
 
+    def respond(self, number, result):
+        self._send({"id": number, "result": result})
+
     def _offset(self, uri, position):
         codec, width = _CODECS[self.encoding]
         lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|\Z)", self.texts[uri])
@@ -216,8 +258,10 @@ class Client:
                         self._responses[message["id"]] = message
                     else:
                         result = self._handle(message["method"], message["params"])
-                        if "id" in message:
-                            self._send({"id": message["id"], "result": result})
+                        if result is _LATER:
+                            self.unanswered.append(message["id"])
+                        elif "id" in message:
+                            self.respond(message["id"], result)
                     self.lock.notify_all()
 
     def _handle(self, method, params):
@@ -228,11 +272,10 @@ class Client:
                 self.pages.append(params["uri"])
                 return {"success": self.has_browser}
             case "window/showDocument":
-                self.shown.append(self.open(params["uri"], ""))
-                return {"success": True}
+                return {"success": self.show(params)}
             case "window/showMessageRequest":
                 self.messages.append(params["message"])
-                return {"title": self.choice}
+                return {"title": self.choice} if self.choice else _LATER
             case "window/showMessage":
                 self.messages.append(params["message"])
             case "textDocument/publishDiagnostics":

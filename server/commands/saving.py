@@ -1,9 +1,8 @@
-"""Puts a result into a file or an edited text without losing anything of the user's."""
+"""Puts a result into a file without losing anything of the user's."""
 
 import os
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,6 +59,7 @@ def save(target: Path, content: str | bytes) -> None:
 
 def save_in_place(file: Input, placements: "Sequence[Placement]") -> None:
     """Into the file as it is now, which may have been saved since it was read."""
+    from thoughtls.server.following import rebased
     from thoughtls.strategies.expand.placement import placed
 
     try:
@@ -68,8 +68,8 @@ def save_in_place(file: Input, placements: "Sequence[Placement]") -> None:
         raise ThoughtError(f"{file.name} can no longer be read, so it is left alone.") from None
     lines = normalised(raw).split("\n")
     if moved := rebased(file.text.split("\n"), lines, placements):
-        _save_like(raw, file.path, placed(lines, moved).removesuffix("\n") + "\n")
-    if len(moved) < len(placements):
+        _save_like(raw, file.path, placed(lines, [*moved.values()]).removesuffix("\n") + "\n")
+    if any(placement not in moved for placement in placements):
         raise ThoughtError(
             f"{file.name} was changed during the run, and part of the result has no place in it."
         )
@@ -81,21 +81,6 @@ def replace_text(file: Input, text: str) -> None:
     if normalised(raw) != file.text:
         raise ThoughtError(f"{file.name} was changed meanwhile, so it is left alone.")
     _save_like(raw, file.path, text)
-
-
-def rebased(
-    old: Sequence[str], new: Sequence[str], placements: "Sequence[Placement]"
-) -> "list[Placement]":
-    """Leaves out those whose line is gone, and any that would replace what the user has touched."""
-    from thoughtls.server.following import follow
-
-    moved = []
-    lines = follow(old, new, [placement.after for placement in placements])
-    for placement, line in zip(placements, lines, strict=True):
-        replaced = old[placement.after + 1 :][: placement.replaces] if placement.replaces else []
-        if line is not None and new[line + 1 : line + 1 + placement.replaces] == replaced:
-            moved.append(replace(placement, after=line))
-    return moved
 
 
 def _save_like(raw: str, file: Path, text: str) -> None:

@@ -1,15 +1,18 @@
 """Turns an editor's argument into a command: URIs become buffers, and ranges become offsets."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+import anyio
 from lsprotocol import types
 from pydantic import BaseModel, NonNegativeInt
 
-from thoughtls.server.commands import Command
+from thoughtls.server.commands import Command, saving
 from thoughtls.server.commands.checking import checked
+from thoughtls.server.commands.html import is_about_markup
 from thoughtls.server.commands.options import (
     Declared,
     Diagnostic,
@@ -18,10 +21,12 @@ from thoughtls.server.commands.options import (
     Selection,
     options_of,
 )
-from thoughtls.server.commands.table import Row
+from thoughtls.server.commands.table import MERGE, Row
 from thoughtls.server.commands.threads import Threads, Turn
 from thoughtls.server.inputs import Input
-from thoughtls.server.lsp.buffers import Buffer, identity
+from thoughtls.server.lsp.buffers import Buffer, identity, path_of
+from thoughtls.server.lsp.disk import Unread, is_never_text
+from thoughtls.server.lsp.editor import Editor
 from thoughtls.strategies.errors import InputError
 
 
@@ -52,6 +57,7 @@ _SHAPES: dict[type, Any] = {
     Turn: str,
 }
 _WAIT = Declared("wait", bool, many=False, default=False, required=False, option=Option())
+_OUTPUT = Declared("output", str, many=False, default=None, required=False, option=Option())
 
 
 @dataclass(frozen=True)
@@ -61,16 +67,39 @@ class Asked:
     edited: Buffer | None
     buffers: Mapping[str, Buffer]
     """Those that it names, by URI."""
+    unread: Unread
+    output: Path | None
+    """The Word file that a merge is saved as."""
+    details: Mapping[str, object]
+    """What `thought/run` repeats of it."""
 
     @property
+    def selection(self) -> Selection | None:
+        selection: Selection | None = vars(self.command).get("selection")
+        return selection
+
+    @cached_property
     def origin(self) -> tuple[Buffer, int] | None:
         """The text and the line that the run belongs to. A follow-up's may have been closed."""
-        values = vars(self.command).values()
-        selection = next((value for value in values if isinstance(value, Selection)), None)
-        if not selection:
+        if not self.selection:
             return None
-        file = next(value for value in values if isinstance(value, Input))
-        return Buffer(file.uri, 0, file.text), file.text.count("\n", 0, selection.start)
+        file = next(value for value in vars(self.command).values() if isinstance(value, Input))
+        buffer = self.buffers.get(file.uri) or Buffer(file.uri, 0, file.text)
+        return buffer, file.text.count("\n", 0, self.selection.start)
+
+    async def with_files_read(self, editor: Editor) -> "Asked":
+        read = await anyio.to_thread.run_sync(self.unread.read, abandon_on_cancel=True)
+
+        def filled(value: object) -> object:
+            if isinstance(value, list):
+                return [filled(each) for each in value]
+            return read.get(value, value) if isinstance(value, Input) else value
+
+        values = {name: filled(value) for name, value in vars(self.command).items()}
+        from_disk = {f.uri: editor.followed(Buffer(f.uri, 0, f.text)) for f in read.values()}
+        return replace(
+            self, command=type(self.command)(**values), buffers={**self.buffers, **from_disk}
+        )
 
 
 def read_argument(
@@ -78,14 +107,23 @@ def read_argument(
 ) -> Asked:
     origin = f"the argument of {row.editor_name}"
     declared = options_of(row.load(), "editor")
-    given = checked({each.key: each for each in (*declared, _WAIT)}, _SHAPES, argument, origin)
+    accepted = [*declared, _WAIT, *([_OUTPUT] if row is MERGE else [])]
+    given = checked({each.key: each for each in accepted}, _SHAPES, argument, origin)
     named: dict[str, Buffer] = {}
+    on_disk: dict[str, Input] = {}
 
-    def value(kind: type, given: Any) -> object:
-        if kind is Input:
-            if not (buffer := opened.get(identity(given))):
-                raise InputError(f"{given} is not open in the editor. Open it, and try again.")
+    def file(uri: str, must_be_open: bool) -> Input:
+        buffer = opened.get(identity(uri))
+        if buffer and (must_be_open or not is_never_text(uri)):
             return named.setdefault(buffer.uri, buffer).as_input(root)
+        if must_be_open:
+            raise InputError(f"{uri} is not open in the editor. Open it, and try again.")
+        return on_disk.setdefault(identity(uri), Unread.named(uri, root))
+
+    def value(declared: Declared, given: Any) -> object:
+        kind = declared.kind
+        if kind is Input:
+            return file(given, must_be_open=declared.key == "uri")
         if kind is Selection:
             if not named:
                 raise InputError(f"In {origin}, range needs uri.")
@@ -105,9 +143,24 @@ def read_argument(
         if each.name not in given:
             continue
         if each.many:
-            values[each.name] = list(dict.fromkeys(value(each.kind, v) for v in given[each.name]))
+            values[each.name] = list(dict.fromkeys(value(each, v) for v in given[each.name]))
         else:
-            values[each.name] = value(each.kind, given[each.name])
+            values[each.name] = value(each, given[each.name])
         if each.option.edited:
             edited = named[values[each.name].uri]
-    return Asked(row.load()(**values).filled_in(), given.get("wait", False), edited, named)
+    command = row.load()(**values).filled_in()
+    unread = Unread([*on_disk.values()], is_about_markup(declared, given))
+    output = None
+    if "output" in given:
+        sources = [*unread.files, *(buffer.as_input(root) for buffer in named.values())]
+        output = _word_file(given["output"], sources)
+    details = {"question": vars(command).get("question"), "followUp": given.get("follow_up")}
+    details = {name: detail for name, detail in details.items() if detail}
+    return Asked(command, given.get("wait", False), edited, named, unread, output, details)
+
+
+def _word_file(uri: str, sources: Sequence[Input]) -> Path:
+    if not ((path := path_of(uri)) and saving.is_word(path)):
+        raise InputError(f"Cannot save the merge as {uri}. Name a .docx file on this machine.")
+    saving.check_target(path, sources, may_be_word=True)
+    return path

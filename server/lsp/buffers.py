@@ -1,7 +1,7 @@
 """Immutable snapshots of the editor's buffers, and positions in them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -20,6 +20,18 @@ def identity(uri: str) -> str:
     return re.sub(r"^file:///[A-Z]:", lambda drive: drive[0].lower(), unquote(uri))
 
 
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(path) if path else None
+
+
+@dataclass(eq=False)
+class Address:
+    """The URI that a buffer has now. Its snapshots share it, so that they all follow a rename."""
+
+    uri: str
+
+
 @dataclass(frozen=True)
 class Buffer:
     """Offsets and columns count code points in `text`; positions count as the editor does."""
@@ -29,6 +41,11 @@ class Buffer:
     raw: str
     language: str = ""
     encoding: str = "utf-16"
+    address: Address | None = field(default=None, compare=False)
+
+    @property
+    def uri_now(self) -> str:
+        return self.address.uri if self.address else self.uri
 
     @cached_property
     def text(self) -> str:
@@ -49,7 +66,7 @@ class Buffer:
         return PurePosixPath(unquote(urlsplit(self.uri).path)).name or "Untitled"
 
     def as_input(self, root: Path) -> Input:
-        path = Path(to_fs_path(self.uri) or root / unquote(urlsplit(self.uri).path))
+        path = path_of(self.uri) or root / unquote(urlsplit(self.uri).path)
         if path.parent == Path(path.anchor) and not self.uri.startswith("file:"):
             path = root / self.name
         name = path.relative_to(root) if path.is_relative_to(root) else path

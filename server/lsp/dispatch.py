@@ -1,4 +1,4 @@
-"""Turns an editor's command into a run, and the run's result into edits and buffers."""
+"""Serves `workspace/executeCommand`: starts a run, or answers at once."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -7,43 +7,58 @@ from typing import Any
 from uuid import uuid4
 
 from lsprotocol import types
+from pydantic import Field, NonNegativeInt
 
 from thoughtls.server import settings
 from thoughtls.server.commands import Caller, Result
 from thoughtls.server.commands.table import TABLE, Row
 from thoughtls.server.commands.threads import Threads, Turn
-from thoughtls.server.lsp import actions
+from thoughtls.server.inputs import Input
+from thoughtls.server.lsp import actions, models
 from thoughtls.server.lsp.arguments import Asked, read_argument
 from thoughtls.server.lsp.buffers import Buffer
-from thoughtls.server.lsp.editor import Editor, RememberedMerge
-from thoughtls.server.lsp.landing import land, open_new
-from thoughtls.server.lsp.pages import Pages
+from thoughtls.server.lsp.delivery import Delivery
+from thoughtls.server.lsp.editor import Editor
+from thoughtls.server.lsp.private_files import PrivateFiles
 from thoughtls.server.lsp.run import Run
-from thoughtls.server.providers.discovery import local_models
+from thoughtls.server.lsp.showing import show
 from thoughtls.server.providers.embedded import link
 from thoughtls.server.providers.pool import Pool
-from thoughtls.server.providers.remote import RemoteProvider
+from thoughtls.server.settings import Strict, validated
 from thoughtls.strategies.errors import InputError, ThoughtError
-from thoughtls.strategies.merge import Merged
 from thoughtls.strategies.reason import Answer
-from thoughtls.strategies.tasks import concurrently
 from thoughtls.strategies.tools import Outcome
 
 _ROWS = {row.editor_name: row for row in TABLE}
 
 
+class _OfRun(Strict):
+    run: str
+
+
+class _Answered(_OfRun):
+    option: NonNegativeInt | None = None
+
+
+class _Renamed(Strict):
+    old: str = Field(alias="from")
+    new: str = Field(alias="to")
+
+
 class Dispatcher:
     def __init__(self, editor: Editor) -> None:
+        self.files = PrivateFiles(editor)
         self._editor = editor
         self._pool = Pool()
         self._threads = Threads()
-        self._pages = Pages(editor)
+        self._delivery = Delivery(editor, self.files)
+        self._drafting: dict[Run, Asked] = {}
         self._last: Result[Outcome] | None = None
         editor.on_close.append(self._pool.close)
 
     def check_settings(self) -> None:
         try:
-            settings.load(None, self._layer())
+            settings.load(None, self._editor.layer())
         except InputError as error:
             self._editor.tell(f"Thought: {error}", types.MessageType.Error)
 
@@ -51,28 +66,45 @@ class Dispatcher:
         self, command: str, given: Sequence[Any], buffers: Mapping[str, Buffer]
     ) -> Any:
         """`buffers` are as they were when the command arrived."""
+        editor, origin = self._editor, f"the argument of {command}"
         # Lua cannot tell an empty object from an empty list.
         argument = (given[0] or {}) if given else {}
         if row := _ROWS.get(command):
-            asked = read_argument(row, argument, buffers, self._editor.root, self._threads)
+            asked = read_argument(row, argument, buffers, editor.root, self._threads)
             return await self._start(row, asked)
         match command:
             case actions.CANCEL:
-                return self._editor.cancel(
-                    argument.get("run") if isinstance(argument, dict) else argument
-                )
+                editor.cancel(argument.get("run") if isinstance(argument, dict) else argument)
+            case "thought.answer":
+                answered = validated(_Answered, argument, origin)
+                if run := editor.runs.get(answered.run):
+                    run.answer(answered.option)
+            case "thought.renamed":
+                renamed = validated(_Renamed, argument, origin)
+                editor.rename(renamed.old, renamed.new)
             case "thought.lastResult":
                 return self._last and self._last.to_json()
+            case "thought.status":
+                return await models.status(editor, self._pool)
             case "thought.models":
-                return await self._models()
+                return await models.choices(editor, self._pool)
             case "thought.stopEngine":
-                return await link.stop(settings.load(None, self._layer()).cache_dir)
-        raise InputError(f"There is no command {command}.")
+                return await link.stop(models.salvaged_settings(editor).cache_dir)
+            case _:
+                raise InputError(f"There is no command {command}.")
+        return None
 
     async def _start(self, row: Row, asked: Asked) -> dict[str, Any]:
-        work = partial(self._work, row, asked)
+        for run, earlier in self._drafting.items():
+            # The key was pressed twice.
+            if earlier == asked and not (asked.wait or run.is_cancelled):
+                return {"run": run.id}
+        work = partial(self._work, asked)
         run = Run(self._editor, uuid4().hex[:12], row.name, work, asked.origin)
-        run.question = vars(asked.command).get("question")
+        run.details |= asked.details
+        if asked.edited:
+            self._drafting[run] = asked
+            run.task.add_done_callback(lambda _: self._drafting.pop(run))
         if not asked.wait:
             return {"run": run.id}
         try:
@@ -83,61 +115,39 @@ class Dispatcher:
             raise ThoughtError(run.message)
         return {"run": run.id, **run.result.to_json()}
 
-    async def _work(self, row: Row, asked: Asked, run: Run) -> str:
+    async def _work(self, asked: Asked, run: Run) -> str:
         """Says where the result went, unless that is plain to see."""
-        caller = Caller(self._pool, run, self._layer(), self._editor.root)
+        editor = self._editor
+        await self._deselect(asked)
+        if asked.unread.files:
+            run.status("Reading the files")
+            asked = await asked.with_files_read(editor)
+        folder = editor.folder_of(asked.origin[0].uri if asked.origin else "")
+        caller = Caller(self._pool, run, editor.layer(), folder, self._open_files)
         result = self._last = run.result = await asked.command.run(caller)
         if isinstance(result.outcome, Answer):
             self._threads.keep(run.id, Turn(asked.command, result.outcome))
-            return await self._show_answer(result.outcome)
+            return await self._delivery.answer(result.outcome)
         if asked.edited:
-            return await self._edit(asked.edited, result, f"Thought: {row.name}")
-        assert isinstance(result.outcome, Merged)
-        return await self._open_merge(result.outcome, result, asked)
+            return await self._delivery.draft(asked, result)
+        said = await self._delivery.merge(asked, result)
+        if asked.output:
+            run.details["output"] = asked.output.as_uri()
+        return said
 
-    async def _edit(self, buffer: Buffer, result: Result[Outcome], label: str) -> str:
-        if await land(self._editor, buffer, result.placements, label):
-            return ""
-        folder = buffer.as_input(self._editor.root).path.parent
-        name = await open_new(self._editor, folder, "draft", result.outcome.text)
-        return f"The draft could not go into {buffer.name}, so it is in {name}."
+    async def _deselect(self, asked: Asked) -> None:
+        """A selection would grow over the draft, and the next key erase both.
 
-    async def _show_answer(self, answer: Answer) -> str:
-        if self._editor.shows_runs:
-            return ""
-        name = await open_new(self._editor, self._editor.root, "answer", answer.text, focus=False)
-        return f"{' '.join(answer.answer.split())[:200]} (in full in {name})"
+        A client that shows runs sees to that itself, when the draft lands.
+        """
+        editor, buffer, selection = self._editor, asked.edited, asked.selection
+        window = editor.server.client_capabilities.window
+        can_select = window and window.show_document and window.show_document.support
+        if editor.shows_runs or asked.wait or not can_select:
+            return
+        if buffer and selection and selection.start < selection.end:
+            (cursor,) = buffer.ranges([(selection.end, selection.end)])
+            await show(editor, buffer.uri, focus=True, selection=cursor)
 
-    async def _open_merge(self, merged: Merged, result: Result[Outcome], asked: Asked) -> str:
-        editor, folder = self._editor, next(iter(result.sources.values())).path.parent
-        sources = {name: asked.buffers[file.uri] for name, file in result.sources.items()}
-        editor.merges.append(RememberedMerge(merged, sources))
-        wanted = vars(asked.command)["report"]
-        if result.report and not wanted.is_a_page:
-            await open_new(editor, folder, "merge-report", result.report, focus=False)
-        said = f"Merged into {await open_new(editor, folder, 'merged', merged.text)}."
-        if result.report and wanted.is_a_page:
-            cache = settings.load(None, self._layer()).cache_dir
-            said += f" {await self._pages.open(cache, result.report)}"
-        return said.strip()
-
-    async def _models(self) -> dict[str, Any]:
-        async def described(chosen: settings.Settings) -> dict[str, Any]:
-            provider = self._pool.provider(chosen)
-            if isinstance(provider, RemoteProvider):
-                await provider.locate()
-            values = chosen.model_dump(include={"provider", "base_url", "model"}, exclude_none=True)
-            return {"label": provider.label, "local": provider.local, "settings": values}
-
-        current = settings.load(None, self._layer())
-        choices = [
-            settings.Settings(**endpoint.model_dump(), cache_dir=current.cache_dir)
-            for endpoint in (settings.Endpoint(), *await local_models(current))
-        ]
-        chosen, *others = await concurrently(described, [current, *choices])
-        return {"current": chosen, "choices": others}
-
-    def _layer(self) -> settings.Layer:
-        if not isinstance(self._editor.settings, dict):
-            raise InputError("The editor's settings for thought-ls must be an object.")
-        return settings.Layer("the editor's settings", self._editor.settings)
+    def _open_files(self) -> list[Input]:
+        return [buffer.as_input(self._editor.root) for buffer in self._editor.buffers.values()]

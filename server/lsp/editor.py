@@ -1,20 +1,24 @@
 """The connected editor: what it has open, what it can do, and what it asked for."""
 
 import asyncio
-from collections import Counter, deque
+import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakSet
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from thoughtls.server.lsp.buffers import Buffer, identity
+from thoughtls.server.lsp.buffers import Address, Buffer, identity, path_of
+from thoughtls.strategies.errors import InputError
 
 if TYPE_CHECKING:
     from thoughtls.server.lsp.run import Run
+    from thoughtls.server.settings import Layer
     from thoughtls.strategies.merge import Merged
 
 _MERGES_REMEMBERED = 5
@@ -29,6 +33,14 @@ def unlinked(message: str) -> str:
 class RememberedMerge:
     merged: "Merged"
     sources: dict[str, Buffer]
+    extracted: dict[str, Path | None] = field(default_factory=dict)
+    """The sources that an editor cannot show, and the file with each one's text once it has one."""
+
+
+class Change(NamedTuple):
+    before: Buffer
+    after: Buffer
+    time: float
 
 
 class Editor:
@@ -42,8 +54,9 @@ class Editor:
         self.merges: deque[RememberedMerge] = deque(maxlen=_MERGES_REMEMBERED)
         self.unplaced = ""
         """A result that the editor would take nowhere, until a later one lands."""
-        self.names_used = Counter[str]()
+        self.last_change: Change | None = None
         self.on_close: list[Callable[[], Awaitable[None]]] = []
+        self._addresses = WeakSet[Address]()
         self._changed = asyncio.Event()
 
     @property
@@ -53,13 +66,48 @@ class Editor:
     def buffer(self, uri: str) -> Buffer | None:
         return self.buffers.get(identity(uri))
 
+    def latest(self, snapshot: Buffer) -> Buffer | None:
+        """The same buffer as it is now, under whatever name, unless it is closed."""
+        return self.buffer(snapshot.uri_now)
+
+    def followed(self, snapshot: Buffer) -> Buffer:
+        """The snapshot with an address, which follows renames from now on."""
+        address = Address(snapshot.uri)
+        self._addresses.add(address)
+        return replace(snapshot, address=address)
+
     def update(self, uri: str, buffer: Buffer | None) -> None:
+        before = self.buffer(uri)
+        self.last_change = before and buffer and Change(before, buffer, time.monotonic())
         if buffer:
             self.buffers[identity(uri)] = buffer
         else:
             self.buffers.pop(identity(uri), None)
-        self._changed.set()
-        self._changed = asyncio.Event()
+        self._wake()
+
+    def rename(self, old: str, new: str) -> None:
+        """Only what the server already holds follows: editors give the old name to new buffers."""
+        for address in self._addresses:
+            if identity(address.uri) == identity(old):
+                address.uri = new
+        if still_open := self.buffer(old):
+            self.buffers[identity(old)] = self.followed(still_open)
+        for run in self.runs.values():
+            run.refresh()
+        self._wake()
+
+    def layer(self) -> "Layer":
+        from thoughtls.server.settings import Layer
+
+        if not isinstance(self.settings, dict):
+            raise InputError("The editor's settings for thought-ls must be an object.")
+        return Layer("the editor's settings", self.settings)
+
+    def folder_of(self, uri: str) -> Path:
+        """The workspace folder that holds the file, or else the root."""
+        file, folders = path_of(uri), filter(None, map(path_of, self.server.workspace.folders))
+        holding = [folder for folder in folders if file and file.is_relative_to(folder)]
+        return max(holding, key=lambda folder: len(folder.parts), default=self.root)
 
     async def wait_until(self, holds: Callable[[], object], seconds: float) -> bool:
         """Looks again whenever a buffer changes."""
@@ -82,3 +130,7 @@ class Editor:
         await asyncio.gather(*(run.task for run in self.runs.values()), return_exceptions=True)
         for close in self.on_close:
             await close()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()

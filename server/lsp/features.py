@@ -24,8 +24,11 @@ if TYPE_CHECKING:
 COMMANDS = (
     *(row.editor_name for row in TABLE),
     actions.CANCEL,
+    "thought.answer",
     "thought.lastResult",
     "thought.models",
+    "thought.renamed",
+    "thought.status",
     "thought.stopEngine",
 )
 
@@ -95,7 +98,8 @@ def create_server() -> tuple[LanguageServer, Editor]:
     def opened(params: types.DidOpenTextDocumentParams) -> None:
         item, encoding = params.text_document, server.workspace.position_encoding or "utf-16"
         encoding = types.PositionEncodingKind(encoding).value
-        store(item.uri, Buffer(item.uri, item.version, item.text, item.language_id, encoding))
+        buffer = Buffer(item.uri, item.version, item.text, item.language_id, encoding)
+        store(item.uri, editor.followed(buffer))
 
     def changed(params: types.DidChangeTextDocumentParams) -> None:
         if (old := editor.buffer(params.text_document.uri)) and params.content_changes:
@@ -130,9 +134,11 @@ def create_server() -> tuple[LanguageServer, Editor]:
         return merged.highlights(buffer, params.position) if buffer else None
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
-    def definition(params: types.DefinitionParams) -> list[types.Location] | None:
-        buffer = editor.buffer(params.text_document.uri)
-        return merged.definitions(editor, buffer, params.position) if buffer else None
+    async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
+        if not (editor.merges and (buffer := editor.buffer(params.text_document.uri))):
+            return None
+        files = (await asyncio.shield(protocol.load_dispatcher())).files
+        return await merged.definitions(editor, buffer, params.position, files)
 
     @server.feature(types.WINDOW_WORK_DONE_PROGRESS_CANCEL)
     def cancel(params: types.WorkDoneProgressCancelParams) -> None:

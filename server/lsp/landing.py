@@ -1,112 +1,96 @@
-"""Puts a result into the editor as one edit, or into a new buffer if it has no place left."""
+"""Puts a draft into the buffer that asked for it, around whatever was typed meanwhile."""
 
-import asyncio
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from itertools import count
-from pathlib import Path
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
-from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from rapidfuzz.distance import Postfix
 
-from thoughtls.server.commands.saving import rebased
-from thoughtls.server.lsp.buffers import Buffer, workspace_edit
+from thoughtls.server.following import follow, rebased
+from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor
-from thoughtls.strategies.errors import ThoughtError
-from thoughtls.strategies.expand.placement import Placement, edits_for
+from thoughtls.server.lsp.showing import edit_latest
+from thoughtls.strategies.expand.placement import Edit, Placement, edits_for
 
-_SECONDS_OF_RETRIES = 120
-"""Typing faster than an edit's round trip makes every edit stale, until the first pause."""
-_SECONDS_TO_SHOW = 10
-_SECONDS_FOR_AN_ECHO = 1.5
-
-
-async def land(editor: Editor, then: Buffer, placements: Sequence[Placement], label: str) -> bool:
-    """Whether all of it is now in the buffer."""
-    deadline = time.monotonic() + _SECONDS_OF_RETRIES
-    while (now := editor.buffer(then.uri)) and time.monotonic() < deadline:
-        moved = rebased(then.lines, now.lines, placements)
-        if not moved:
-            break
-        edits = edits_for(now.lines, moved)
-        spans = now.ranges([(edit.start, edit.end) for edit in edits])
-        changes = [(span, edit.text) for span, edit in zip(spans, edits, strict=True)]
-        if await _apply(editor, now.edit(changes), label):
-            arrived = editor.shows_runs or await _arrived(editor, now, moved[0].text)
-            return arrived and len(moved) == len(placements)
-        if not await _changes(editor, now):
-            break
-    return False
+_SECONDS_OF_PAUSE = 1.0
+_OPENING = 40
+"""The characters by which a draft's text is recognised, even if the user has typed on in it."""
 
 
-async def open_new(editor: Editor, folder: Path, stem: str, text: str, focus: bool = True) -> str:
-    """Gives the new buffer's name. Nothing is written to disk."""
-    path, uri = _unused_name(editor, folder, stem)
-    editor.unplaced = text
-    if await show(editor, uri, focus=focus):
-        await editor.wait_until(lambda: editor.buffer(uri), _SECONDS_FOR_AN_ECHO)
-    start = types.Position(0, 0)
-    for _ in range(5):
-        buffer = editor.buffer(uri)
-        if buffer:
-            fitted = text.removesuffix("\n") if buffer.text == "\n" else text
-            edit = buffer.edit([(types.Range(start, start), fitted)])
-        else:
-            # Some editors open a buffer only when asked to edit it.
-            edit = workspace_edit(uri, None, [types.TextEdit(types.Range(start, start), text)])
-        if await _apply(editor, edit, f"Thought: {stem}"):
-            editor.unplaced = ""
-            return path.name
-        if not (buffer and await _changes(editor, buffer)):
-            break
-    raise ThoughtError(
-        "The editor refused the result. It is kept: use the code action “Insert the last result "
-        "here” in any buffer, or the command thought.lastResult."
-    )
+@dataclass(frozen=True, eq=False)
+class Drafted:
+    buffer: Buffer
+    """As it was when the draft was asked for."""
+    placements: Sequence[Placement]
+    purpose: Hashable
+    """Equal for two drafts of which one place should get only one."""
 
 
-async def show(
-    editor: Editor, uri: str, *, focus: bool | None = None, external: bool | None = None
-) -> bool:
-    # Whatever the capabilities say: Helix can do this but does not advertise it.
-    with suppress(JsonRpcException, TimeoutError):
-        params = types.ShowDocumentParams(uri, external=external, take_focus=focus)
-        shown = editor.server.window_show_document_async(params)
-        return (await asyncio.wait_for(shown, _SECONDS_TO_SHOW)).success
-    return False
+@dataclass(frozen=True)
+class Landed:
+    placed: Sequence[Placement] = ()
+    repeated: Sequence[Placement] = ()
+    """Left out, because another run had written there."""
+    without_place: Sequence[Placement] = ()
 
 
-async def _apply(editor: Editor, edit: types.WorkspaceEdit, label: str) -> bool:
-    with suppress(JsonRpcException):
-        params = types.ApplyWorkspaceEditParams(edit, label)
-        return (await editor.server.workspace_apply_edit_async(params)).applied
-    return False
+class Landing:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._overlapping: list[Drafted] = []
+        """The drafts that have ended since a run last ended alone."""
+
+    async def land(self, draft: Drafted, label: str) -> Landed:
+        then, landed = draft.buffer, Landed(without_place=draft.placements)
+
+        async def edits_in(now: Buffer) -> list[Edit]:
+            nonlocal landed
+            repeated = self._repeated(draft, now)
+            wanted = [each for each in draft.placements if each not in repeated]
+            moved = rebased(then.lines, now.lines, wanted)
+            lost = [each for each in wanted if each not in moved]
+            landed = Landed(list(moved.values()), repeated, lost)
+            edits = edits_for(now.lines, landed.placed)
+            await self._wait_for_a_pause(now, edits)
+            return edits
+
+        self._overlapping.append(draft)
+        is_applied = await edit_latest(self._editor, then, edits_in, label)
+        if len(self._editor.runs) == 1:
+            self._overlapping.clear()
+        if is_applied:
+            return landed
+        lost = [each for each in draft.placements if each not in landed.repeated]
+        return Landed((), landed.repeated, lost)
+
+    def _repeated(self, draft: Drafted, now: Buffer) -> list[Placement]:
+        """Judged by the text, so that a draft which was refused or undone does not count."""
+        taken = set()
+        for other in self._overlapping:
+            is_rival = other is not draft and other.purpose == draft.purpose
+            if is_rival and self._editor.latest(other.buffer) is now:
+                for each, line in zip(other.placements, _lines_now(other, now), strict=True):
+                    opening = each.text.strip()[:_OPENING]
+                    if now.text.count(opening) > draft.buffer.text.count(opening):
+                        taken.add(line)
+        if not (taken := taken - {None}):
+            return []
+        lines = _lines_now(draft, now)
+        return [each for each, line in zip(draft.placements, lines, strict=True) if line in taken]
+
+    async def _wait_for_a_pause(self, now: Buffer, edits: Sequence[Edit]) -> None:
+        """An edit at the very place where the user types would carry their cursor along."""
+        if not (change := self._editor.last_change) or change.after is not now:
+            return
+        seconds = change.time + _SECONDS_OF_PAUSE - time.monotonic()
+        if seconds > 0 and _cursor_after(change.before.text, now.text) in {e.start for e in edits}:
+            await self._editor.wait_until(lambda: self._editor.latest(now) is not now, seconds)
 
 
-async def _changes(editor: Editor, buffer: Buffer) -> bool:
-    return await editor.wait_until(
-        lambda: editor.buffer(buffer.uri) is not buffer, _SECONDS_FOR_AN_ECHO
-    )
+def _lines_now(draft: Drafted, now: Buffer) -> list[int | None]:
+    return follow(draft.buffer.lines, now.lines, [each.after for each in draft.placements])
 
 
-async def _arrived(editor: Editor, before: Buffer, text: str) -> bool:
-    """Stock Neovim drops a stale edit and says that it applied it. Its next change tells."""
-
-    def holds_text() -> bool:
-        now = editor.buffer(before.uri)
-        return now is not None and now is not before and text in now.text
-
-    arrived = await editor.wait_until(holds_text, _SECONDS_FOR_AN_ECHO)
-    return arrived or editor.buffer(before.uri) is before
-
-
-def _unused_name(editor: Editor, folder: Path, stem: str) -> tuple[Path, str]:
-    """Not on disk either, since saving an untitled buffer can overwrite without asking."""
-    for number in count(editor.names_used[stem] + 1):
-        path = folder / (f"{stem}.md" if number == 1 else f"{stem}-{number}.md")
-        untitled = "untitled:" + path.as_uri().removeprefix("file://")
-        if not (path.exists() or editor.buffer(path.as_uri()) or editor.buffer(untitled)):
-            break
-    editor.names_used[stem] = number
-    return path, untitled if editor.options.get("newBuffer") == "untitled" else path.as_uri()
+def _cursor_after(before: str, after: str) -> int:
+    """Where one change leaves the cursor. Among equal characters, as early as it could be."""
+    return len(after) - Postfix.similarity(before, after)

@@ -1,17 +1,19 @@
 """Working in a merged document: its conflicts, and where each clause came from."""
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
-from thoughtls.server.lsp.buffers import Buffer
+from thoughtls.server.lsp.buffers import Buffer, identity
 from thoughtls.server.lsp.editor import Editor, RememberedMerge
 from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.merge.marks import MarkedConflict
 from thoughtls.strategies.merge.settling import Choice, edits, taking
 
 if TYPE_CHECKING:
+    from thoughtls.server.lsp.private_files import PrivateFiles
     from thoughtls.strategies.merge import Provenance
 
 SOURCE = "thought-ls"
@@ -100,20 +102,27 @@ def hover(editor: Editor, buffer: Buffer, position: types.Position) -> types.Hov
     )
 
 
-def definitions(
-    editor: Editor, buffer: Buffer, position: types.Position
+async def definitions(
+    editor: Editor, buffer: Buffer, position: types.Position, files: "PrivateFiles"
 ) -> list[types.Location] | None:
     from thoughtls.server.following import follow
 
     if not (traced := _trace(editor, buffer, position)):
         return None
-    locations = []
+    merge, locations = traced[0], []
     for clause in traced[1].clauses:
-        then = traced[0].sources[clause.source]
-        now = editor.buffer(then.uri) or then
-        (line,) = follow(then.lines, now.lines, [clause.line - 1])
-        start = types.Position(clause.line - 1 if line is None else line, 0)
-        locations.append(types.Location(now.uri, types.Range(start, start)))
+        then, line = merge.sources[clause.source], clause.line - 1
+        uri = then.uri_now
+        if clause.source in merge.extracted:
+            path = merge.extracted[clause.source]
+            if not (path and path.exists()):
+                path = await asyncio.to_thread(files.page, f"{then.name}.md", then.text)
+            merge.extracted[clause.source], uri = path, path.as_uri()
+        elif now := editor.latest(then):
+            (found,) = follow(then.lines, now.lines, [line])
+            uri, line = now.uri, line if found is None else found
+        start = types.Position(line, 0)
+        locations.append(types.Location(uri, types.Range(start, start)))
     return locations
 
 
@@ -122,7 +131,9 @@ def _trace(
 ) -> "tuple[RememberedMerge, Provenance] | None":
     """By the line's text, which survives edits elsewhere and saving under another name."""
     for merge in reversed(editor.merges):
-        if all(source.uri != buffer.uri for source in merge.sources.values()):
+        sources = [source.uri_now for source in merge.sources.values()]
+        sources += [path.as_uri() for path in merge.extracted.values() if path]
+        if identity(buffer.uri) not in map(identity, sources):
             line, column = buffer.place(position)
             if found := merge.merged.provenance(buffer.lines[line], column):
                 return merge, found

@@ -14,7 +14,7 @@ from thoughtls.server.commands import Result
 from thoughtls.server.following import follow
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor, unlinked
-from thoughtls.strategies.errors import describe
+from thoughtls.strategies.errors import InputError, describe
 from thoughtls.strategies.tools import Outcome
 
 _SECONDS_BETWEEN_REPORTS = 0.05
@@ -35,7 +35,8 @@ class Run:
         self.state = "running"
         self.message = "Starting"
         self.result: Result[Outcome] | None = None
-        self.question: str | None = None
+        self.details: dict[str, object] = {}
+        """More fields for `thought/run`."""
         self._editor = editor
         self._command = command
         self._origin = origin
@@ -45,6 +46,8 @@ class Run:
         self._fraction: float | None = None
         self._render: Callable[[], str] = str
         self._changed = asyncio.Event()
+        self._asking: dict[str, Any] | None = None
+        self._answer: asyncio.Future[int | None] | None = None
         self._has_progress = False
         self._scope = anyio.CancelScope()
         editor.runs[run_id] = self
@@ -52,6 +55,13 @@ class Run:
 
     def cancel(self) -> None:
         self._scope.cancel()
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._scope.cancel_called
+
+    def refresh(self) -> None:
+        self._changed.set()
 
     def using(self, model: str, local: bool) -> None:
         self._model = {"model": model, "local": local}
@@ -70,12 +80,37 @@ class Run:
         return await self.choose(question, ["Download", "Not now"]) == 0
 
     async def choose(self, question: str, options: Sequence[str]) -> int | None:
+        """Asks in a message and in `thought/run`. The first answer counts."""
+        answer = self._answer = asyncio.get_running_loop().create_future()
+        self._asking = {"question": question, "options": list(options)}
+        self._changed.set()
         actions = [types.MessageActionItem(option) for option in options]
-        params = types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
-        with suppress(JsonRpcException):
-            chosen = await self._editor.server.window_show_message_request_async(params)
-            return actions.index(chosen) if chosen in actions else None
-        return None
+
+        async def ask_in_a_message() -> None:
+            params = types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
+            try:
+                chosen = await self._editor.server.window_show_message_request_async(params)
+            except JsonRpcException:
+                if self._editor.shows_runs:
+                    return
+                chosen = None
+            if not answer.done():
+                answer.set_result(actions.index(chosen) if chosen in actions else None)
+
+        asking = asyncio.ensure_future(ask_in_a_message())
+        try:
+            return await answer
+        finally:
+            asking.cancel()
+            self._asking = None
+            self._changed.set()
+
+    def answer(self, option: int | None) -> None:
+        """An answer that comes too late is no fault, since the user was asked in two places."""
+        if self._asking and self._answer and not self._answer.done():
+            if option is not None and option >= len(self._asking["options"]):
+                raise InputError(f"The question has no option {option}.")
+            self._answer.set_result(option)
 
     async def _run(self, work: Callable[["Run"], Awaitable[str]]) -> None:
         reporting = asyncio.ensure_future(self._report_changes())
@@ -138,16 +173,17 @@ class Run:
             "state": self.state,
             "message": self.message,
             **self._model,
+            **self.details,
             "preview": self.result.outcome.text if self.result else self._render(),
         }
-        if self.question:
-            state["question"] = self.question
+        if self._asking:
+            state["asking"] = self._asking
         if self._origin:
             then, line = self._origin
-            if (now := self._editor.buffer(then.uri)) and now is not self._followed:
+            if (now := self._editor.latest(then)) and now is not self._followed:
                 (found,) = follow(then.lines, now.lines, [line])
                 self._followed, self._line = now, self._line if found is None else max(0, found)
-            state |= {"uri": then.uri, "line": self._line}
+            state |= {"uri": now.uri if now else then.uri_now, "line": self._line}
         if self.result and self.state != "running":
             state["result"] = self.result.to_json()
         self._editor.server.protocol.notify("thought/run", state)

@@ -183,28 +183,6 @@ def test_progress_begins_and_ends_with_the_cost(client, mock):
     assert values[-1]["message"].startswith("1 call, ")
 
 
-def test_the_picker_offers_the_embedded_model_and_local_servers(mock, tmp_path):
-    mock.pages = {"/api/version": {"version": "1"}, "/api/tags": {"models": [{"name": "tiny"}]}}
-    with Client(tmp_path, {"THOUGHT_LS_LOCAL_SERVERS": mock.url}) as client:
-        models = client.execute("models")
-    assert models["current"]["label"] == "SmolLM3-3B"
-    assert [choice["settings"] for choice in models["choices"]] == [
-        {"provider": "embedded"},
-        {"provider": "ollama", "base_url": mock.url, "model": "tiny"},
-    ]
-
-
-def test_the_picker_knows_which_models_leave_the_machine(mock, tmp_path):
-    models = [{"name": "tiny"}, {"name": "mine", "remote_host": "https://ollama.com:443"}]
-    mock.pages = {"/api/version": {"version": "1"}, "/api/tags": {"models": models}}
-    with Client(tmp_path, {"THOUGHT_LS_LOCAL_SERVERS": mock.url}) as client:
-        assert [each["local"] for each in client.execute("models")["choices"]] == [
-            True,
-            True,
-            False,
-        ]
-
-
 def test_a_question_never_edits_and_can_be_followed_up_after_closing(client, mock):
     """Report 29."""
     uri = client.open("a.py", CODE, "python")

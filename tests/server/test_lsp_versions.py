@@ -2,13 +2,10 @@
 
 import os
 import stat
-from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 import pytest
 
-from tests.lsp_client import Client, span
+from tests.lsp_client import Client, path_of, span
 from thoughtls.strategies.merge.marks import Version, write_conflict
 
 BASE = """# Lease
@@ -56,11 +53,6 @@ def merge(client, ours=OURS, theirs=THEIRS, **options):
 def actions_at(client, uri, text):
     line = next(n for n, line in enumerate(client.texts[uri].split("\n")) if text in line)
     return client.actions(uri, span(line))
-
-
-def path_of(uri):
-    assert uri.startswith("file:///")
-    return Path(url2pathname(urlparse(uri).path))
 
 
 def test_versions_are_recognised_and_need_no_model(client, mock):
@@ -153,12 +145,12 @@ def test_the_review_page_is_private_and_goes_with_the_server(tmp_path, env, own_
     with Client(tmp_path, env) as client:
         ending = merge(client, report="html")
         [page] = map(path_of, client.pages)
-        assert page.parent == own_cache / "pages"
-        assert [stat.S_IMODE(each.stat().st_mode) for each in (page, page.parent)] == [0o600, 0o700]
+        assert page.parents[1] == own_cache / "pages"
+        assert [stat.S_IMODE(each.stat().st_mode) for each in (page, page.parent)] == [0o400, 0o700]
         assert "<title>Merge of ours.md, theirs.md</title>" in page.read_text()
         assert [client.texts[uri] for uri in client.shown] == [ending["result"]["text"]]
         assert "review page" not in ending["message"]
-    assert not page.exists()
+    assert not list((own_cache / "pages").iterdir())
 
 
 def test_a_markdown_report_is_a_buffer_and_no_file(client, own_cache):

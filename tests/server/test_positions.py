@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lsprotocol import types
 
-from thoughtls.server.commands.saving import rebased
-from thoughtls.server.following import follow
+from thoughtls.server.following import follow, rebased
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.strategies.expand.placement import Placement, edits_for, placed
 
@@ -40,7 +39,7 @@ def test_text_follows_its_heading_and_removes_nothing(insertions, retitle):
     new = [line + " too" if retitle and line else line for line in old]
     for at, line in insertions:
         new.insert(at, line)
-    moved = rebased(old, new, [Placement(n, f"under {old[n][3:]}") for n in (0, 2, 4)])
+    moved = [*rebased(old, new, [Placement(n, f"under {old[n][3:]}") for n in (0, 2, 4)]).values()]
     assert all(edit.start == edit.end for edit in edits_for(new, moved))
     result = placed(new, moved)
     for name in ("Alpha", "Beta", "Gamma"):
