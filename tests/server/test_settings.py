@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
-from thoughtls.server.settings import Layer, load
+from thoughtls.server.settings import Layer, Settings, load
 from thoughtls.strategies.errors import InputError
 
+ROOT = Path(__file__).parents[2]
 HOSTED = {"provider": "openai", "model": "big", "api_key": "dummy-key"}
 
 
@@ -52,7 +55,7 @@ def test_a_key_does_not_follow_to_another_endpoint(values, keeps_key):
         ({"api_key": ["dummy-key"]}, "api_key"),
         ({"provider": "openai", "base_url": "localhost:8080"}, "must be a URL"),
         ({"provider": "openai", "base_url": "https://me:dummy-key@a.example"}, "credentials"),
-        ({"base_url": "http://localhost:8080"}, "Set provider"),
+        ({"base_url": "http://localhost:8080"}, "Set `provider`"),
         ({"reason": {"provider": "gpt"}}, r"layer 0 \[reason\]"),
         ({"reason": "gpt"}, "should be an object"),
         ({"prompts": {"expand/nothing": "x"}}, "expand/section"),
@@ -67,3 +70,32 @@ def test_faults_are_named_without_quoting_values(values, named):
 def test_settings_that_replace_a_retired_prompt_still_open():
     prompts = {"merge/synonyms": "Mine", "reason/example-german": "Mine", "expand/topic": "$topic"}
     assert load(None, *layers({"prompts": prompts})).prompts == prompts
+
+
+def test_ignore_patterns_of_every_layer_hold(monkeypatch, tmp_path):
+    (tmp_path / "user-config.toml").write_text('ignore = ["*.a"]')
+    monkeypatch.setenv("THOUGHT_LS_IGNORE", "*.b, *.c")
+    given = layers({"ignore": []}, {"ignore": ["*.d"]})
+    assert load(None, *given).ignore == ["*.a", "*.b", "*.c", "*.d"]
+
+
+def test_a_stored_key_serves_only_its_own_endpoint():
+    ours = {"provider": "openai", "base_url": "https://a.example/v1"}
+    elsewhere = {"reason": {"base_url": "https://b.example/v1"}, "merge": {"provider": "openai"}}
+    given = layers(ours, {**elsewhere, "api_keys": [ours | {"api_key": "dummy-key"}]})
+    assert [bool(load(command, *given).api_key) for command in ("merge", "reason")] == [True, False]
+
+
+def test_choosing_the_embedded_model_leaves_a_stray_address_behind():
+    given = layers({"base_url": "https://a.example", "model": "big"}, {"provider": "embedded"})
+    assert (load(None, *given).base_url, load(None, *given).model) == (None, None)
+
+
+def test_the_manual_lists_every_setting():
+    manual = (ROOT / "docs/settings.md").read_text("utf-8")
+    assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []
+
+
+def test_a_projector_stays_with_its_model():
+    given = layers({"model": "sees.gguf", "projector": "eyes.gguf", "merge": {"model": "b.gguf"}})
+    assert [load(each, *given).projector for each in ("reason", "merge")] == ["eyes.gguf", None]
