@@ -10,6 +10,7 @@ from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from thoughtls.server.formats import Extracted, encodings
+from thoughtls.server.formats.numerals import in_roman
 from thoughtls.strategies.errors import InputError
 
 _NOT_TEXT = {
@@ -18,7 +19,6 @@ _NOT_TEXT = {
     "form fields": "input:not([type=hidden]), select",
     "hidden text": "[hidden], [style*='display:none' i], [style*='display: none' i]",
 }
-_ROMAN = {"c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
 def read(data: bytes, name: str) -> Extracted:
@@ -76,7 +76,7 @@ def _write_labels(lettered: Tag) -> None:
     kind, number = str(lettered.get("type", "1")), _number(lettered.get("start"), 1) - 1
     for item in lettered.find_all("li", recursive=False):
         number = _number(item.get("value"), number + 1)
-        label = {"i": _roman, "a": _letters}.get(kind.lower(), str)(number)
+        label = {"i": in_roman, "a": _letters}.get(kind.lower(), str)(number)
         words = item.find(string=re.compile(r"\S"))
         label = f"{label.upper() if kind.isupper() else label}. "
         if words:
@@ -92,8 +92,3 @@ def _number(attribute: object, default: int) -> int:
 def _letters(number: int) -> str:
     before, last = divmod(number - 1, 26)
     return (_letters(before) if before else "") + chr(ord("a") + last)
-
-
-def _roman(number: int) -> str:
-    digits = next((digits for digits, value in _ROMAN.items() if value <= number), "")
-    return digits and digits + _roman(number - _ROMAN[digits])

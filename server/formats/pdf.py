@@ -15,6 +15,7 @@ import pypdfium2
 from pypdfium2 import raw as pdfium
 
 from thoughtls.server.formats import Extracted
+from thoughtls.server.formats.numerals import from_roman
 from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
 
@@ -237,10 +238,7 @@ def _page_numbers(pages: Sequence[Sequence[_Line]]) -> set[_Line]:
 
 
 def _value(number: str) -> int:
-    if number.isdecimal():
-        return int(number)
-    digits = [{"i": 1, "v": 5, "x": 10}.get(letter, 1) for letter in number.lower()]
-    return sum(-digit if digit < after else digit for digit, after in pairwise([*digits, 0]))
+    return int(number) if number.isdecimal() else from_roman(number)
 
 
 def _paragraphs(lines: Sequence[_Line]) -> str:

@@ -2,16 +2,13 @@
 
 import re
 
+from thoughtls.server.formats.numerals import in_roman
 from thoughtls.server.formats.word.package import Element, Package, W, find, number, value
 from thoughtls.server.formats.word.styles import Styles
 
 BULLET = "-"
 _LEVELS = range(9)
 _LARGEST_IN_LETTERS = 3999
-_ROMAN = {
-    **{"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40},
-    **{"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1},
-}
 
 
 class Numbering:
@@ -85,11 +82,6 @@ def _written(count: int, form: str) -> str:
         return ""
     if not (form.endswith(("Letter", "Roman")) and 0 < count <= _LARGEST_IN_LETTERS):
         return f"{count:02}" if form == "decimalZero" else str(count)
-    text = ""
-    if form.endswith("Letter"):
-        text = chr(ord("a") + (count - 1) % 26) * ((count - 1) // 26 + 1)
-    else:
-        for letters, worth in _ROMAN.items():
-            times, count = divmod(count, worth)
-            text += letters * times
+    letters = chr(ord("a") + (count - 1) % 26) * ((count - 1) // 26 + 1)
+    text = letters if form.endswith("Letter") else in_roman(count)
     return text.upper() if form.startswith("upper") else text
