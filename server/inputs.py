@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from thoughtls.server.formats import Extracted
+from thoughtls.server.formats import Comment, Extracted
 from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from thoughtls.strategies.model import Image
     from thoughtls.strategies.tools import Source
 
+_STANDARD_INPUT = "standard input"
 _FORMATS = {
     ".docx": "word",
     ".htm": "html",
@@ -48,6 +49,7 @@ class Input:
     uri: str = ""
     notes: tuple[str, ...] = ()
     """What the user should know of how the text was extracted."""
+    comments: tuple[Comment, ...] = ()
 
     def source(self) -> "Source":
         # Not at the top, since `--help` imports this file.
@@ -96,7 +98,8 @@ def read_document(name: str, keep_html: bool = False) -> Input:
             raise _not_text(name, "is not a text file")
     reader = import_module(f"thoughtls.server.formats.{module or 'encodings'}")
     extracted: Extracted = reader.read(data, name)
-    return Input(name, path, normalised(extracted.text), notes=tuple(extracted.notes))
+    text = normalised(extracted.text)
+    return Input(name, path, text, notes=tuple(extracted.notes), comments=extracted.comments)
 
 
 def read_file(name: str) -> Input:
@@ -120,12 +123,12 @@ def read_picture(name: str) -> Picture:
 
 
 def _located(name: str) -> tuple[Path, str]:
-    return Path(name).absolute(), "standard input" if name == "-" else name
+    return Path(name).absolute(), _STANDARD_INPUT if name == "-" else name
 
 
 def _bytes_of(path: Path, name: str, limit: int) -> bytes:
     try:
-        with sys.stdin.buffer if path.name == "-" else path.open("rb") as file:
+        with sys.stdin.buffer if name == _STANDARD_INPUT else path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None

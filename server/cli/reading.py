@@ -1,16 +1,16 @@
 """Turns a command's flags into the command: files are read, and lines become offsets."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from thoughtls.server.commands import Command
 from thoughtls.server.commands.checking import checked
+from thoughtls.server.commands.html import is_about_markup
 from thoughtls.server.commands.options import Declared, Report, Selection, options_of
 from thoughtls.server.commands.table import Row
-from thoughtls.server.inputs import Input, Picture, is_html, read_document, read_file, read_picture
+from thoughtls.server.inputs import Input, Picture, read_document, read_file, read_picture
 from thoughtls.strategies.errors import InputError
 
 _SHAPES = dict.fromkeys((Input, Picture, Selection, Report), str)
@@ -37,7 +37,7 @@ def read_flags(row: Row, flags: dict[str, Any]) -> Asked:
         # What is piped in may be an outline as well as a topic.
         given[edited] = given.pop(piped[0])
 
-    reader = _Reader(_is_about_markup(declared, given))
+    reader = _Reader(is_about_markup(declared, given))
     values: dict[str, Any] = {}
     for each in declared:
         if (value := given.get(each.name)) is not None:
@@ -48,17 +48,6 @@ def read_flags(row: Row, flags: dict[str, Any]) -> Asked:
             )
     sources = [file for file in reader.files if file is not values.get(edited)]
     return Asked(row.load()(**values).filled_in(), values.get(edited), sources, reader.report)
-
-
-def _is_about_markup(declared: Sequence[Declared], given: Mapping[str, Any]) -> bool:
-    """A question about a page, or a merge of pages alone, needs their tags and scripts too."""
-    names = [
-        name
-        for each in declared
-        if each.kind is Input and (value := given.get(each.name))
-        for name in (value if each.many else [value])
-    ]
-    return all(map(is_html, names)) and not given.get("sources") and given.get("kind") != "separate"
 
 
 class _Reader:

@@ -8,8 +8,18 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Comment:
+    author: str
+    date: str
+    lines: tuple[str, ...]
+    paragraph: str
+    """The text that it is on."""
+
+
+@dataclass(frozen=True)
 class Extracted:
     text: str
     """Markdown or plain text, with LF line ends."""
     notes: Sequence[str] = ()
     """Whole sentences, which name the file, on what was left behind or tracked."""
+    comments: tuple[Comment, ...] = ()

@@ -53,6 +53,7 @@ def redline(ours, theirs):
     return write(
         anyio.run(merge, sources, scripted_tools(lambda _: ""), None, "quick", "versions", None),
         ours,
+        {"theirs.docx": read(theirs, "theirs.docx").comments},
     )
 
 
@@ -136,6 +137,24 @@ def test_the_spines_own_changes_stay_and_ours_are_not_nested_in_them():
         ("del", "theirs.docx", "ten"),
         ("ins", "theirs.docx", "five"),
         ("ins", "Seller", " days"),
+    ]
+
+
+def test_every_sources_comments_stay_on_their_clauses_once():
+    def commented(clauses, remarks):
+        marks = {n: f'<w:r><w:commentReference w:id="{n}"/></w:r>' for n in remarks}
+        xml = (
+            f'<w:comment w:id="{n}" w:author="Legal">{p(s)}</w:comment>' for n, s in remarks.items()
+        )
+        body = (p(each, marks.get(n, ""), level=1) for n, each in enumerate(clauses))
+        return docx(*body, comments="".join(xml))
+
+    ours = commented(CLAUSES, {0: "Agreed."})
+    theirs = commented([c.replace("50", "60") for c in CLAUSES], {0: "Agreed.", 1: "Our rate."})
+    found = read(redline(ours, theirs), "a.docx").comments
+    assert [(each.lines, each.paragraph) for each in found if each.author == "Legal"] == [
+        (("Agreed.",), CLAUSES[0]),
+        (("Our rate.",), CLAUSES[1].replace("50", "60")),
     ]
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from thoughtls.server.formats.word.comments import UNNAMED, comments_in, where
 from thoughtls.server.formats.word.document import FALLBACK, Document, flattened
 from thoughtls.server.formats.word.package import RELATION, Element, W
 
@@ -11,14 +12,13 @@ _LEFT_BEHIND = {
     "picture or drawing": [W + "drawing", W + "pict"],
     "embedded file": [W + "object", W + "altChunk"],
 }
-_QUOTED_CHARACTERS = 60
 
 
 def notes(document: Document) -> Iterator[str]:
     package, name = document.package, document.package.name
     parts = [package.body, *package.related("footnotes"), *package.related("endnotes")]
     authors = Counter(
-        change.get(W + "author") or "an unnamed author"
+        change.get(W + "author") or UNNAMED
         for part in parts
         for change in part.iter(*_CHANGES)
         if len(change)
@@ -26,7 +26,9 @@ def notes(document: Document) -> Iterator[str]:
     if authors:
         counts = ", ".join(f"{count} by {author}" for author, count in authors.items())
         yield f"{name} has tracked changes ({counts}), which are read as its proposed text."
-    yield from _comments(document)
+    for comment in comments_in(document):
+        words = " ".join(" ".join(comment.lines).split())
+        yield f"{name} has a comment by {comment.author}{where(comment)}: “{words}”."
     for kind in ("header", "footer"):
         for text in dict.fromkeys(_text(document, part) for part in package.related(kind)):
             if text:
@@ -39,23 +41,6 @@ def notes(document: Document) -> Iterator[str]:
         yield f"{name} has links, whose words are read but whose addresses are not."
     if next(package.body.iter(W + "sym"), None) is not None:
         yield f"{name} has signs in a symbol font. Those other than tick boxes are read as □."
-
-
-def _comments(document: Document) -> Iterator[str]:
-    places = {
-        mark.get(W + "id"): paragraph.text.strip()
-        for paragraph in flattened(document.blocks)
-        for mark in paragraph.element.iter(W + "commentReference")
-    }
-    for part in document.package.related("comments"):
-        for comment in part:
-            author = comment.get(W + "author") or "an unnamed author"
-            place = places.get(comment.get(W + "id"), "")
-            if len(place) > _QUOTED_CHARACTERS:
-                place = place[:_QUOTED_CHARACTERS].rstrip() + "…"
-            where = f" on “{place}”" if place else ""
-            words = _text(document, comment)
-            yield f"{document.package.name} has a comment by {author}{where}: “{words}”."
 
 
 def _text(document: Document, part: Element) -> str:

@@ -92,11 +92,15 @@ class Revisions:
         later = int(find(properties, "trPrChange") is not None)
         properties.insert(len(properties) - later, self.mark(tag, author))
 
-    def comment(self, first: Element, last: Element, author: str, lines: Sequence[str]) -> None:
+    def comment(
+        self, first: Element, last: Element, author: str, lines: Sequence[str], date: str = ""
+    ) -> None:
         parts = self._package.related("comments") or [self._package.add("comments")]
         name = self._next()
         paragraphs = (new("p", run(line)) for line in lines)
-        parts[0].append(new("comment", *paragraphs, id=name, author=author, date=self._date))
+        parts[0].append(
+            new("comment", *paragraphs, id=name, author=author, date=date or self._date)
+        )
         first, last = _outermost(first), _outermost(last)
         first.addprevious(new("commentRangeStart", id=name))
         last.addnext(new("r", new("commentReference", id=name)))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from thoughtls.server.formats.word.clean import clean
+from thoughtls.server.formats.word.comments import Comments, carry
 from thoughtls.server.formats.word.document import Document, flattened
 from thoughtls.server.formats.word.lines import Line, lines_in, parse
 from thoughtls.server.formats.word.markdown import markdown
@@ -20,7 +21,7 @@ _NAME = "The merged document"
 _MARKUP_WITH_LETTERS = re.compile(r"(?m)<br ?/?>|&#?\w+;|^[ >]*(?:```|~~~).*")
 
 
-def write(merged: Merged, spine: bytes | None) -> bytes:
+def write(merged: Merged, spine: bytes | None, comments: Comments | None = None) -> bytes:
     """`spine` is the first source's file, if that is a Word file."""
     proposal = Proposal(merged)
     if spine is None:
@@ -29,14 +30,16 @@ def write(merged: Merged, spine: bytes | None) -> bytes:
         spine = clean(ours)
     elif _text(Package(spine, merged.sources[0].name)) != merged.sources[0].text:
         raise ThoughtError(f"{merged.sources[0].name} was changed during the run.")
-    data, has_same_numbers = _tracked(spine, proposal, counts_new_clauses=True)
+    data, has_same_numbers = _tracked(spine, proposal, comments or {}, counts_new_clauses=True)
     if merged.kind == "separate" and not has_same_numbers:
         # References were written for the merge's numbers, which Word must not count differently.
-        data, _ = _tracked(spine, proposal, counts_new_clauses=False)
+        data, _ = _tracked(spine, proposal, comments or {}, counts_new_clauses=False)
     return data
 
 
-def _tracked(spine: bytes, proposal: Proposal, counts_new_clauses: bool) -> tuple[bytes, bool]:
+def _tracked(
+    spine: bytes, proposal: Proposal, comments: Comments, counts_new_clauses: bool
+) -> tuple[bytes, bool]:
     """Also says whether Word will show each number as the proposed text has it."""
     package = Package(spine, _NAME)
     document = Document(package)
@@ -48,6 +51,8 @@ def _tracked(spine: bytes, proposal: Proposal, counts_new_clauses: bool) -> tupl
     for dispute in proposal.disputes:
         first, last = _commented(dispute, redline, package.body)
         redline.revisions.comment(first, last, MERGE_AUTHOR, _versions(dispute))
+    if any(comments.values()):
+        carry(comments, Document(package), redline.revisions)
     data = package.to_bytes()
 
     written = Package(data, _NAME)
