@@ -28,7 +28,7 @@ class Embedded:
         self._slots = settings.concurrency or _SLOTS
         self._window = settings.context_tokens or _CONTEXT_TOKENS
         self._source = locate(settings.model or DEFAULT_MODEL)
-        self._projector: Download | Path | None = None
+        self._projector = locate(settings.projector, "projector") if settings.projector else None
         self._file = self._path_of(self._source)
 
     async def abilities(self) -> Abilities:
