@@ -8,6 +8,8 @@ from rapidfuzz.distance import Indel, LCSseq
 from thoughtls.strategies.expand.placement import Placement, continues
 
 _MOSTLY = 0.75
+_LINES_ABOVE = 30
+"""How far to look for a line that is left, above one that is gone."""
 
 
 def rebased(
@@ -78,6 +80,15 @@ def follow(old: Sequence[str], new: Sequence[str], lines: Sequence[int]) -> list
         return found + next((n for n, text in enumerate(below) if text.strip()), len(below))
 
     return [number_now(line) for line in lines]
+
+
+def nearest(old: Sequence[str], new: Sequence[str], line: int) -> int:
+    """The line's number now. If it is gone, that of the line which took its place."""
+    line = min(line, len(old) - 1)
+    found, *above = follow(old, new, range(line, max(line - _LINES_ABOVE, -2), -1))
+    if found is None:
+        found = next((number + 1 for number in above if number is not None), line)
+    return max(0, min(found, len(new) - 1))
 
 
 def _typed_in(line: str, rivals: list[str], candidates: dict[int, str]) -> int | None:

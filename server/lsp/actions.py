@@ -13,7 +13,7 @@ from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.editor import Editor
 
 EXPAND, REASON, MERGE = table.EXPAND.editor_name, table.REASON.editor_name, table.MERGE.editor_name
-CANCEL = "thought.cancel"
+CANCEL, APPLY_FIX = "thought.cancel", "thought.applyFix"
 
 _PROSE = {"", "markdown", "gfm", "mdx", "plaintext", "text", "rst", "org", "asciidoc", "gitcommit"}
 _COMMENT = re.compile(r"\s*(?:#+|//+!?|--+|;+|%+|/?\*+|<!--)\s+")

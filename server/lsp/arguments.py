@@ -23,11 +23,12 @@ from thoughtls.server.commands.options import (
 )
 from thoughtls.server.commands.table import MERGE, Row
 from thoughtls.server.commands.threads import Threads, Turn
-from thoughtls.server.inputs import Input
+from thoughtls.server.inputs import Input, Picture
 from thoughtls.server.lsp.buffers import Buffer, identity, path_of
-from thoughtls.server.lsp.disk import Unread, is_never_text
+from thoughtls.server.lsp.disk import Unread, is_never_text, without_text
 from thoughtls.server.lsp.editor import Editor
 from thoughtls.strategies.errors import InputError
+from thoughtls.strategies.tools import Progress
 
 
 class _Position(BaseModel):
@@ -51,6 +52,7 @@ class _Diagnostic(BaseModel):
 
 _SHAPES: dict[type, Any] = {
     Input: str,
+    Picture: str,
     Selection: _Range,
     Diagnostic: _Diagnostic,
     Report: Literal[True, False, "html"],
@@ -87,7 +89,10 @@ class Asked:
         buffer = self.buffers.get(file.uri) or Buffer(file.uri, 0, file.text)
         return buffer, file.text.count("\n", 0, self.selection.start)
 
-    async def with_files_read(self, editor: Editor) -> "Asked":
+    async def with_files_read(self, editor: Editor, run: Progress) -> "Asked":
+        if not (self.unread.files or self.unread.pictures):
+            return self
+        run.status("Reading the files")
         read = await anyio.to_thread.run_sync(self.unread.read, abandon_on_cancel=True)
 
         def filled(value: object) -> object:
@@ -111,6 +116,7 @@ def read_argument(
     given = checked({each.key: each for each in accepted}, _SHAPES, argument, origin)
     named: dict[str, Buffer] = {}
     on_disk: dict[str, Input] = {}
+    pictures: dict[str, Input] = {}
 
     def file(uri: str, must_be_open: bool) -> Input:
         buffer = opened.get(identity(uri))
@@ -118,12 +124,14 @@ def read_argument(
             return named.setdefault(buffer.uri, buffer).as_input(root)
         if must_be_open:
             raise InputError(f"{uri} is not open in the editor. Open it, and try again.")
-        return on_disk.setdefault(identity(uri), Unread.named(uri, root))
+        return on_disk.setdefault(identity(uri), without_text(uri, root))
 
     def value(declared: Declared, given: Any) -> object:
         kind = declared.kind
         if kind is Input:
             return file(given, must_be_open=declared.key == "uri")
+        if kind is Picture:
+            return pictures.setdefault(identity(given), without_text(given, root))
         if kind is Selection:
             if not named:
                 raise InputError(f"In {origin}, range needs uri.")
@@ -149,7 +157,7 @@ def read_argument(
         if each.option.edited:
             edited = named[values[each.name].uri]
     command = row.load()(**values).filled_in()
-    unread = Unread([*on_disk.values()], is_about_markup(declared, given))
+    unread = Unread([*on_disk.values()], [*pictures.values()], is_about_markup(declared, given))
     output = None
     if "output" in given:
         sources = [*unread.files, *(buffer.as_input(root) for buffer in named.values())]

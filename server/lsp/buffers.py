@@ -84,7 +84,10 @@ class Buffer:
 
     def offset(self, position: types.Position) -> int:
         line, column = self.place(position)
-        return sum(map(len, self.lines[:line])) + line + column
+        return self.line_start(line) + column
+
+    def line_start(self, line: int) -> int:
+        return sum(map(len, self.lines[:line])) + line
 
     def selection(self, span: types.Range) -> tuple[int, int]:
         start, end = sorted((self.offset(span.start), self.offset(span.end)))

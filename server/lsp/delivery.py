@@ -6,6 +6,7 @@ from thoughtls.server.commands import Result, saving
 from thoughtls.server.commands.expand import Expand
 from thoughtls.server.commands.merge import Merge
 from thoughtls.server.lsp.arguments import Asked
+from thoughtls.server.lsp.diagnostics import hint_at
 from thoughtls.server.lsp.editor import Editor, RememberedMerge
 from thoughtls.server.lsp.landing import Drafted, Landing
 from thoughtls.server.lsp.new_buffers import NewBuffers
@@ -35,6 +36,8 @@ class Delivery:
         landed = await self._landing.land(
             Drafted(then, result.placements, purpose), "Thought: expand"
         )
+        drafted = "\n\n".join(each.text for each in landed.placed)
+        hint_at(editor, then, result.details["unsupported"], drafted)
         now, said = editor.latest(then) or then, []
         if landed.repeated:
             said.append(f"Skipped {_sections(len(landed.repeated))} that another run had written.")
@@ -57,7 +60,8 @@ class Delivery:
         if self._editor.shows_runs:
             return ""
         name = await self._new.open(self._editor.root / "answer.md", answer.text, focus=False)
-        return f"{' '.join(answer.answer.split())[:200]} (in full in {name})"
+        said = f"{' '.join(answer.answer.split())[:200]} (in full in {name})"
+        return f"{said} A code action on that code applies the fix." if answer.fix else said
 
     async def merge(self, asked: Asked, result: Result[Outcome]) -> str:
         merged, command = result.outcome, asked.command
@@ -65,7 +69,7 @@ class Delivery:
         files = result.sources
         sources = {name: asked.buffers[file.uri] for name, file in files.items()}
         extracted = [name for name, file in files.items() if asked.unread.is_extracted(file)]
-        self._editor.merges.append(RememberedMerge(merged, sources, dict.fromkeys(extracted)))
+        self._editor.merges.append(RememberedMerge(merged, sources, extracted))
         folder = next(iter(files.values())).path.parent
         is_a_page = command.report and command.report.is_a_page
         if result.report and not is_a_page:

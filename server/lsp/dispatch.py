@@ -12,9 +12,9 @@ from pydantic import Field, NonNegativeInt
 from thoughtls.server import settings
 from thoughtls.server.commands import Caller, Result
 from thoughtls.server.commands.table import TABLE, Row
-from thoughtls.server.commands.threads import Threads, Turn
 from thoughtls.server.inputs import Input
-from thoughtls.server.lsp import actions, models
+from thoughtls.server.lsp import actions, diagnostics, models
+from thoughtls.server.lsp.answers import Answers
 from thoughtls.server.lsp.arguments import Asked, read_argument
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.delivery import Delivery
@@ -40,6 +40,11 @@ class _Answered(_OfRun):
     option: NonNegativeInt | None = None
 
 
+class _Link(_OfRun):
+    uri: str
+    line: NonNegativeInt
+
+
 class _Renamed(Strict):
     old: str = Field(alias="from")
     new: str = Field(alias="to")
@@ -48,9 +53,9 @@ class _Renamed(Strict):
 class Dispatcher:
     def __init__(self, editor: Editor) -> None:
         self.files = PrivateFiles(editor)
+        self.answers = Answers(editor, self.files)
         self._editor = editor
         self._pool = Pool()
-        self._threads = Threads()
         self._delivery = Delivery(editor, self.files)
         self._drafting: dict[Run, Asked] = {}
         self._last: Result[Outcome] | None = None
@@ -60,7 +65,7 @@ class Dispatcher:
         try:
             settings.load(None, self._editor.layer())
         except InputError as error:
-            self._editor.tell(f"Thought: {error}", types.MessageType.Error)
+            self._editor.tell(str(error), types.MessageType.Error)
 
     async def execute(
         self, command: str, given: Sequence[Any], buffers: Mapping[str, Buffer]
@@ -70,7 +75,7 @@ class Dispatcher:
         # Lua cannot tell an empty object from an empty list.
         argument = (given[0] or {}) if given else {}
         if row := _ROWS.get(command):
-            asked = read_argument(row, argument, buffers, editor.root, self._threads)
+            asked = read_argument(row, argument, buffers, editor.root, self.answers.threads)
             return await self._start(row, asked)
         match command:
             case actions.CANCEL:
@@ -82,6 +87,16 @@ class Dispatcher:
             case "thought.renamed":
                 renamed = validated(_Renamed, argument, origin)
                 editor.rename(renamed.old, renamed.new)
+                if buffer := editor.buffer(renamed.new):
+                    diagnostics.publish(editor, buffer.uri)
+            case "thought.previewFix":
+                fix = self.answers.suggestion(validated(_OfRun, argument, origin).run)
+                return await fix.preview(editor)
+            case actions.APPLY_FIX:
+                await self.answers.suggestion(validated(_OfRun, argument, origin).run).apply(editor)
+            case "thought.locate":
+                place = validated(_Link, argument, origin)
+                return await self.answers.locate(place.run, place.uri, place.line)
             case "thought.lastResult":
                 return self._last and self._last.to_json()
             case "thought.status":
@@ -99,8 +114,9 @@ class Dispatcher:
             # The key was pressed twice.
             if earlier == asked and not (asked.wait or run.is_cancelled):
                 return {"run": run.id}
-        work = partial(self._work, asked)
-        run = Run(self._editor, uuid4().hex[:12], row.name, work, asked.origin)
+        run_id = uuid4().hex[:12]
+        asked = self.answers.begin(run_id, asked)
+        run = Run(self._editor, run_id, row.name, partial(self._work, asked), asked.origin)
         run.details |= asked.details
         if asked.edited:
             self._drafting[run] = asked
@@ -119,14 +135,12 @@ class Dispatcher:
         """Says where the result went, unless that is plain to see."""
         editor = self._editor
         await self._deselect(asked)
-        if asked.unread.files:
-            run.status("Reading the files")
-            asked = await asked.with_files_read(editor)
+        asked = await asked.with_files_read(editor, run)
         folder = editor.folder_of(asked.origin[0].uri if asked.origin else "")
         caller = Caller(self._pool, run, editor.layer(), folder, self._open_files)
         result = self._last = run.result = await asked.command.run(caller)
         if isinstance(result.outcome, Answer):
-            self._threads.keep(run.id, Turn(asked.command, result.outcome))
+            self.answers.keep(run.id, asked, result)
             return await self._delivery.answer(result.outcome)
         if asked.edited:
             return await self._delivery.draft(asked, result)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,19 +22,20 @@ if TYPE_CHECKING:
     from thoughtls.strategies.merge import Merged
 
 _MERGES_REMEMBERED = 5
-
-
-def unlinked(message: str) -> str:
-    """Editors make links, even to commands, out of Markdown in a message."""
-    return message.replace("](", "] (")
+_HINTS_REMEMBERED = 500
 
 
 @dataclass(frozen=True)
 class RememberedMerge:
     merged: "Merged"
     sources: dict[str, Buffer]
-    extracted: dict[str, Path | None] = field(default_factory=dict)
-    """The sources that an editor cannot show, and the file with each one's text once it has one."""
+    extracted: Collection[str]
+    """The sources whose text is not what an editor would show of the file."""
+
+
+class Hint(NamedTuple):
+    address: Address
+    text: str
 
 
 class Change(NamedTuple):
@@ -52,6 +53,11 @@ class Editor:
         self.buffers: dict[str, Buffer] = {}
         self.runs: dict[str, Run] = {}
         self.merges: deque[RememberedMerge] = deque(maxlen=_MERGES_REMEMBERED)
+        self.hints: deque[Hint] = deque(maxlen=_HINTS_REMEMBERED)
+        self.marked: set[str] = set()
+        """The buffers that have diagnostics of ours."""
+        self.extracted: set[str] = set()
+        """Our own files with a source's text."""
         self.unplaced = ""
         """A result that the editor would take nowhere, until a later one lands."""
         self.last_change: Change | None = None
@@ -78,7 +84,7 @@ class Editor:
 
     def update(self, uri: str, buffer: Buffer | None) -> None:
         before = self.buffer(uri)
-        self.last_change = before and buffer and Change(before, buffer, time.monotonic())
+        self.last_change = Change(before, buffer, time.monotonic()) if before and buffer else None
         if buffer:
             self.buffers[identity(uri)] = buffer
         else:
@@ -97,11 +103,11 @@ class Editor:
         self._wake()
 
     def layer(self) -> "Layer":
-        from thoughtls.server.settings import Layer
+        from thoughtls.server.settings import EDITOR, Layer
 
         if not isinstance(self.settings, dict):
             raise InputError("The editor's settings for thought-ls must be an object.")
-        return Layer("the editor's settings", self.settings)
+        return Layer(EDITOR, self.settings)
 
     def folder_of(self, uri: str) -> Path:
         """The workspace folder that holds the file, or else the root."""
@@ -117,8 +123,23 @@ class Editor:
                     await self._changed.wait()
         return bool(holds())
 
+    def worded(self, message: str) -> str:
+        """Every message passes here, to name settings as this editor does and to hold no link."""
+        from thoughtls.server.settings import Settings
+        from thoughtls.server.spelling import Spelling
+
+        given = self.options.get("spelling")
+        patterns = {
+            name: given[key]
+            for name, key in (("setting", "setting"), ("api_key", "apiKey"))
+            if isinstance(given, dict) and isinstance(given.get(key), str)
+        }
+        # Editors make links, even to commands, out of Markdown in a message.
+        return Spelling(**patterns).respell(message, Settings.model_fields).replace("](", "] (")
+
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.server.window_show_message(types.ShowMessageParams(kind, unlinked(message)))
+        text = self.worded(f"Thought: {message}")
+        self.server.window_show_message(types.ShowMessageParams(kind, text))
 
     def cancel(self, run_id: object = None) -> None:
         for run in self.runs.values():

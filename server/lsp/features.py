@@ -13,9 +13,9 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from thoughtls.server import VERSION
 from thoughtls.server.commands.table import TABLE
-from thoughtls.server.lsp import actions, merged
+from thoughtls.server.lsp import actions, diagnostics, merged
 from thoughtls.server.lsp.buffers import Buffer
-from thoughtls.server.lsp.editor import Editor, unlinked
+from thoughtls.server.lsp.editor import Editor
 from thoughtls.strategies.errors import InputError, describe
 
 if TYPE_CHECKING:
@@ -24,9 +24,12 @@ if TYPE_CHECKING:
 COMMANDS = (
     *(row.editor_name for row in TABLE),
     actions.CANCEL,
+    actions.APPLY_FIX,
     "thought.answer",
     "thought.lastResult",
+    "thought.locate",
     "thought.models",
+    "thought.previewFix",
     "thought.renamed",
     "thought.status",
     "thought.stopEngine",
@@ -61,10 +64,11 @@ class _Protocol(LanguageServerProtocol):
         except InputError as error:
             if not self.editor.shows_runs:
                 # Helix only logs a command's error.
-                self.editor.tell(f"Thought: {error}", types.MessageType.Error)
-            raise JsonRpcInvalidParams(unlinked(str(error))) from None
+                self.editor.tell(str(error), types.MessageType.Error)
+            raise JsonRpcInvalidParams(self.editor.worded(str(error))) from None
         except Exception as error:
-            raise JsonRpcException(describe(error), types.LSPErrorCodes.RequestFailed) from None
+            message = self.editor.worded(describe(error))
+            raise JsonRpcException(message, types.LSPErrorCodes.RequestFailed) from None
 
 
 def create_server() -> tuple[LanguageServer, Editor]:
@@ -110,8 +114,8 @@ def create_server() -> tuple[LanguageServer, Editor]:
         store(params.text_document.uri, None)
 
     def store(uri: str, buffer: Buffer | None) -> None:
-        merged.publish_conflicts(editor, uri, buffer)
         editor.update(uri, buffer)
+        diagnostics.publish(editor, uri)
 
     # In place of pygls's own, which keep a future for good at every keystroke.
     protocol.fm.add_builtin_feature(types.TEXT_DOCUMENT_DID_OPEN, opened)
@@ -120,8 +124,11 @@ def create_server() -> tuple[LanguageServer, Editor]:
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
     def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        buffer = editor.buffer(params.text_document.uri)
-        return actions.offered(editor, buffer, params) if buffer else []
+        if not (buffer := editor.buffer(params.text_document.uri)):
+            return []
+        loaded = protocol.dispatcher and protocol.dispatcher.done() and protocol.dispatcher.result()
+        fixes = loaded.answers.with_fixes_at(buffer, params.range) if loaded else ()
+        return actions.offered(editor, buffer, params, fixes)
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def hover(params: types.HoverParams) -> types.Hover | None:

@@ -16,29 +16,6 @@ if TYPE_CHECKING:
     from thoughtls.server.lsp.private_files import PrivateFiles
     from thoughtls.strategies.merge import Provenance
 
-SOURCE = "thought-ls"
-
-
-def publish_conflicts(editor: Editor, uri: str, buffer: Buffer | None) -> None:
-    """Call before the editor's copy is updated."""
-    old = editor.buffer(uri)
-    conflicts = buffer.conflicts if buffer else []
-    if not conflicts and not (old and old.conflicts):
-        return
-    diagnostics = [
-        types.Diagnostic(
-            span,
-            f"Conflict between {' and '.join(dict.fromkeys(v.source for v in conflict.versions))}",
-            severity=types.DiagnosticSeverity.Warning,
-            source=SOURCE,
-        )
-        for span, conflict in conflicts
-    ]
-    editor.server.text_document_publish_diagnostics(
-        types.PublishDiagnosticsParams(uri, diagnostics)
-    )
-
-
 def conflict_at(buffer: Buffer, at: types.Range) -> tuple[types.Range, MarkedConflict] | None:
     line = at.start.line
     return next((c for c in buffer.conflicts if c[0].start.line <= line <= c[0].end.line), None)
@@ -105,7 +82,7 @@ def hover(editor: Editor, buffer: Buffer, position: types.Position) -> types.Hov
 async def definitions(
     editor: Editor, buffer: Buffer, position: types.Position, files: "PrivateFiles"
 ) -> list[types.Location] | None:
-    from thoughtls.server.following import follow
+    from thoughtls.server.following import nearest
 
     if not (traced := _trace(editor, buffer, position)):
         return None
@@ -114,13 +91,9 @@ async def definitions(
         then, line = merge.sources[clause.source], clause.line - 1
         uri = then.uri_now
         if clause.source in merge.extracted:
-            path = merge.extracted[clause.source]
-            if not (path and path.exists()):
-                path = await asyncio.to_thread(files.page, f"{then.name}.md", then.text)
-            merge.extracted[clause.source], uri = path, path.as_uri()
+            uri = await files.extracted(then)
         elif now := editor.latest(then):
-            (found,) = follow(then.lines, now.lines, [line])
-            uri, line = now.uri, line if found is None else found
+            uri, line = now.uri, nearest(then.lines, now.lines, line)
         start = types.Position(line, 0)
         locations.append(types.Location(uri, types.Range(start, start)))
     return locations
@@ -130,10 +103,10 @@ def _trace(
     editor: Editor, buffer: Buffer, position: types.Position
 ) -> "tuple[RememberedMerge, Provenance] | None":
     """By the line's text, which survives edits elsewhere and saving under another name."""
+    if identity(buffer.uri) in editor.extracted:
+        return None
     for merge in reversed(editor.merges):
-        sources = [source.uri_now for source in merge.sources.values()]
-        sources += [path.as_uri() for path in merge.extracted.values() if path]
-        if identity(buffer.uri) not in map(identity, sources):
+        if all(editor.latest(source) is not buffer for source in merge.sources.values()):
             line, column = buffer.place(position)
             if found := merge.merged.provenance(buffer.lines[line], column):
                 return merge, found

@@ -21,7 +21,7 @@ async def status(editor: Editor, pool: Pool) -> dict[str, Any]:
         try:
             model = await _described(settings.load(name, editor.layer()), pool)
         except ThoughtError as error:
-            reply["problem"] = str(error)
+            reply["problem"] = editor.worded(str(error))
             return None
         return {"model": model.pop("label"), **model}
 
@@ -39,7 +39,7 @@ async def choices(editor: Editor, pool: Pool) -> dict[str, Any]:
     try:
         return {"current": await _described(settings.load(None, editor.layer()), pool), **reply}
     except ThoughtError as error:
-        return {"current": None, "problem": str(error), **reply}
+        return {"current": None, "problem": editor.worded(str(error)), **reply}
 
 
 def salvaged_settings(editor: Editor) -> Settings:

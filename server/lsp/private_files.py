@@ -1,5 +1,6 @@
 """Files in the cache, for what cannot be shown in a new buffer. Only the user can read them."""
 
+import asyncio
 import shutil
 import stat
 import tempfile
@@ -7,6 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from thoughtls.server.lsp.buffers import Buffer, identity
 from thoughtls.server.lsp.editor import Editor
 from thoughtls.server.lsp.models import salvaged_settings
 
@@ -20,7 +22,17 @@ class PrivateFiles:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._written: dict[Path, bytes] = {}
+        self._extracted: dict[tuple[str, str], Path] = {}
         editor.on_close.append(self._remove)
+
+    async def extracted(self, source: Buffer) -> str:
+        """The URI of a read-only file with the text of a source that an editor cannot show."""
+        path = self._extracted.get(key := (source.name, source.text))
+        if not (path and path.exists()):
+            path = await asyncio.to_thread(self.page, f"{source.name}.md", source.text)
+            self._extracted[key] = path
+            self._editor.extracted.add(identity(path.as_uri()))
+        return path.as_uri()
 
     def page(self, name: str, text: str) -> Path:
         """A read-only file, such as a review page."""

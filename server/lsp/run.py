@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcException
 from thoughtls.server.commands import Result
 from thoughtls.server.following import follow
 from thoughtls.server.lsp.buffers import Buffer
-from thoughtls.server.lsp.editor import Editor, unlinked
+from thoughtls.server.lsp.editor import Editor
 from thoughtls.strategies.errors import InputError, describe
 from thoughtls.strategies.tools import Outcome
 
@@ -81,7 +81,8 @@ class Run:
 
     async def choose(self, question: str, options: Sequence[str]) -> int | None:
         """Asks in a message and in `thought/run`. The first answer counts."""
-        answer = self._answer = asyncio.get_running_loop().create_future()
+        question = self._editor.worded(question)
+        answer = self._answer = asyncio.Future[int | None]()
         self._asking = {"question": question, "options": list(options)}
         self._changed.set()
         actions = [types.MessageActionItem(option) for option in options]
@@ -125,14 +126,14 @@ class Run:
             ending = "failed", describe(error)
         reporting.cancel()
         del self._editor.runs[self.id]
-        self.state, self.message = ending[0], unlinked(ending[1])
+        self.state, self.message = ending
         if self._has_progress:
-            self._progress(types.WorkDoneProgressEnd(message=self.message))
+            self._progress(types.WorkDoneProgressEnd(message=self._editor.worded(self.message)))
         if self._editor.shows_runs:
             self._notify()
         else:
             kind = _KINDS.get(self.state, types.MessageType.Info)
-            self._editor.tell(f"Thought: {self.message}", kind)
+            self._editor.tell(self.message, kind)
 
     async def _report_changes(self) -> None:
         server = self._editor.server
@@ -171,7 +172,7 @@ class Run:
             "id": self.id,
             "command": self._command,
             "state": self.state,
-            "message": self.message,
+            "message": self._editor.worded(self.message),
             **self._model,
             **self.details,
             "preview": self.result.outcome.text if self.result else self._render(),

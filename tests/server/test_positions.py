@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lsprotocol import types
@@ -55,3 +56,36 @@ def test_a_moved_line_is_followed_and_a_deleted_one_is_not_mistaken():
 def test_lookalike_headings_keep_their_places():
     old = ["# A", "## Notes", "# B", "## Notes"]
     assert follow(old, ["new", "# A", "## Notes", "x", "# B", "## Notes"], [1, 3]) == [2, 5]
+
+
+@given(st.lists(st.sampled_from(["", "text", "- item"]), min_size=2), st.data())
+def test_an_edit_is_whole_lines_unless_it_ends_the_file(lines, data):
+    after = data.draw(st.integers(-1, len(lines) - 2))
+    replaces = data.draw(st.integers(0, len(lines) - 2 - after)) if after >= 0 else 0
+    placement = Placement(after, "new", data.draw(st.sampled_from(["", None])), replaces)
+    (edit,) = edits_for(lines, [placement])
+    text = "\n" + "\n".join(lines)
+    assert text[edit.start] == text[edit.end] == "\n"
+    kept = [*lines[: after + 1], "new", *lines[after + 1 + replaces :]]
+    assert placed(lines, [placement]).split() == " ".join(kept).split()
+
+
+@pytest.mark.parametrize(
+    ("line", "typed", "draft", "stays_above"),
+    [
+        ("A sentence that", "goes on.", Placement(0, "Text."), True),
+        ("一つの文が", "続く。", Placement(0, "Text."), True),
+        ("- An item that", "  goes on", Placement(0, "  - Text", None), True),
+        ("  # A comment that", "  # goes on", Placement(0, "  # One\n  # Two", None), True),
+        ("# A comment", "code()", Placement(0, "# One", None), False),
+        ("def f():", "    return 1", Placement(0, '    """Text."""', None, in_code=True), False),
+        ("## Heading", "Mine.", Placement(0, "Text."), False),
+        ("A sentence.", "## Heading", Placement(0, "Text."), False),
+        ("A sentence.", "** Heading", Placement(0, "Text."), False),
+        ("A sentence.", "\\section{Next}", Placement(0, "Text."), False),
+        ("- One", "- Two", Placement(0, "  - Text", None), False),
+        ("1. One", "2. Two", Placement(0, "   - Text", None), False),
+    ],
+)
+def test_only_a_paragraph_that_runs_on_stays_above_the_draft(line, typed, draft, stays_above):
+    assert rebased([line, ""], [line, typed, ""], [draft])[draft].after == int(stays_above)
