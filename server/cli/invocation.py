@@ -81,7 +81,7 @@ class Invocation:
                 saving.save_in_place(edited, result.placements)
             elif self._output and saving.is_word(self._output):
                 merged = cast("Merged", result.outcome)
-                saving.save_as_word(self._output, merged, result.sources[merged.sources[0].name])
+                saving.save_as_word(self._output, merged, result.sources)
             else:
                 write(self._output, text)
         except Exception as error:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,14 +36,15 @@ def is_word(file: Path) -> bool:
     return file.suffix.lower() == ".docx"
 
 
-def save_as_word(target: Path, merged: "Merged", spine: Input) -> None:
+def save_as_word(target: Path, merged: "Merged", sources: Mapping[str, Input]) -> None:
     from thoughtls.server.formats.word.writing import write
 
+    spine = sources[merged.sources[0].name]
     try:
         original = spine.path.read_bytes() if is_word(spine.path) else None
     except OSError as error:
         raise ThoughtError(f"{spine.name} can no longer be read: {error.strerror}.") from None
-    save(target, write(merged, original))
+    save(target, write(merged, original, {name: each.comments for name, each in sources.items()}))
 
 
 def save(target: Path, content: str | bytes) -> None:

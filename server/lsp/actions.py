@@ -1,7 +1,7 @@
 """Code actions, which carry every command for editors that have no plugin. No model is called."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,83 +10,119 @@ from lsprotocol import types
 from thoughtls.server.commands import table
 from thoughtls.server.lsp import merged
 from thoughtls.server.lsp.buffers import Buffer
+from thoughtls.server.lsp.diagnostics import SOURCE
 from thoughtls.server.lsp.editor import Editor
 
 EXPAND, REASON, MERGE = table.EXPAND.editor_name, table.REASON.editor_name, table.MERGE.editor_name
 CANCEL, APPLY_FIX = "thought.cancel", "thought.applyFix"
 
-_PROSE = {"", "markdown", "gfm", "mdx", "plaintext", "text", "rst", "org", "asciidoc", "gitcommit"}
+_PROSE = {
+    *("", "plaintext", "text", "markdown", "gfm", "mdx", "org", "rst", "restructuredtext"),
+    *("asciidoc", "latex", "tex", "plaintex", "gitcommit", "git-commit"),
+}
+"""Language ids, which each editor spells in its own way."""
 _COMMENT = re.compile(r"\s*(?:#+|//+!?|--+|;+|%+|/?\*+|<!--)\s+")
 _NEARBY = 200
+_LONGEST_LINE = 2000
+_MOST_DIAGNOSTICS = 3
 _MERGE_PARTNERS = 5
 
 
 def offered(
-    editor: Editor, buffer: Buffer, params: types.CodeActionParams
+    editor: Editor, buffer: Buffer, params: types.CodeActionParams, fixes: Iterable[str]
 ) -> list[types.CodeAction]:
-    found = [*merged.actions(editor, buffer, params.range), *_commands(editor, buffer, params)]
+    """`fixes` are the runs whose answers hold a change to this place, newest first."""
+    at = params.range
+    found = [
+        _action("Apply the suggested fix", APPLY_FIX, {"run": run}, "quickfix")
+        for run in islice(fixes, 1)
+    ]
+    found += merged.actions(editor, buffer, at)
+    if editor.runs:
+        found.append(_action("Cancel", CANCEL, {}))
+    if not merged.conflict_at(buffer, at):
+        found += [
+            *_for_the_last_result(editor, buffer, at),
+            *_for_drafting(buffer, at),
+            *_for_asking(buffer, at, params.context.diagnostics),
+            *_for_diagnostics(buffer, params.context.diagnostics),
+            *_for_merging(editor, buffer),
+        ]
     kinds = params.context.only
     return [action for action in found if not kinds or action.kind in kinds]
 
 
-def _commands(
-    editor: Editor, buffer: Buffer, params: types.CodeActionParams
+def _for_the_last_result(
+    editor: Editor, buffer: Buffer, at: types.Range
 ) -> Iterator[types.CodeAction]:
-    number, _ = buffer.place(params.range.start)
-    line = buffer.lines[number][:2000]
-    selected = buffer.selects(params.range)
-    here = {"uri": buffer.uri, "range": params.range}
-    is_prose = buffer.language in _PROSE
-    comment = _COMMENT.match(line)
-
-    if editor.runs:
-        yield _action("Cancel", CANCEL, {})
-    if merged.conflict_at(buffer, params.range):
-        return
     if editor.unplaced:
+        number, _ = buffer.place(at.start)
         below = buffer.position(number, len(buffer.lines[number]))
         edit = buffer.edit([(types.Range(below, below), f"\n{editor.unplaced}")])
         yield types.CodeAction("Thought: Insert the last result here", "refactor", edit=edit)
 
-    if (line.strip() or selected) if is_prose else comment:
+
+def _for_drafting(buffer: Buffer, at: types.Range) -> Iterator[types.CodeAction]:
+    here, line = {"uri": buffer.uri, "range": at}, _line_at(buffer, at)
+    if (line.strip() or buffer.selects(at)) if _is_prose(buffer) else _COMMENT.match(line):
         yield _action("Expand outline", EXPAND, here)
         yield _action("Expand as a checklist", EXPAND, here | {"checklist": True})
         yield _action("Write the outline only", EXPAND, here | {"skeleton": True})
-    if is_prose and _in_a_written_section(buffer.lines, number):
+    if _is_prose(buffer) and _in_a_written_section(buffer.lines, buffer.place(at.start)[0]):
         yield _action("Redo this section", EXPAND, here | {"revise": "redo"})
         yield _action("Deepen this section", EXPAND, here | {"revise": "deepen"})
 
-    asked = here | {"diagnostics": params.context.diagnostics}
-    question = line[comment.end() if comment else 0 :].strip()
-    if question.endswith(("?", "？", "؟")) and (is_prose or comment):
-        yield _action("Answer this question", REASON, asked | {"question": question})
-    elif selected or not is_prose:
-        question = f"What does this {'say' if is_prose else 'code do'}?"
-        yield _action(
-            f"Explain this {'text' if is_prose else 'code'}", REASON, asked | {"question": question}
-        )
-    for diagnostic in islice(
-        (d for d in params.context.diagnostics if d.source != merged.SOURCE), 3
-    ):
-        message = " ".join(str(diagnostic.message).split())
-        question = f"Why is this reported, and how do I fix it? {message}"
-        about = {
-            "range": types.Range(diagnostic.range.start, diagnostic.range.start),
-            "question": question,
-        }
-        yield _action(f"Explain “{message[:50]}”", REASON, asked | about)
 
-    if is_prose and buffer.raw:
-        others = [
-            b for b in editor.buffers.values() if b is not buffer and b.language in _PROSE and b.raw
-        ]
-        for other in others[-_MERGE_PARTNERS:]:
-            yield _action(f"Merge with {other.name}", MERGE, {"uris": [buffer.uri, other.uri]})
-        if len(others) > 1:
-            uris = [buffer.uri, *(other.uri for other in others)]
-            yield _action(
-                f"Merge all {len(uris)} open documents", MERGE, {"uris": uris, "skipPrivate": True}
-            )
+def _for_asking(
+    buffer: Buffer, at: types.Range, diagnostics: Sequence[types.Diagnostic]
+) -> Iterator[types.CodeAction]:
+    def asking(title: str, question: str) -> types.CodeAction:
+        here = {"uri": buffer.uri, "range": at, "diagnostics": diagnostics}
+        return _action(title, REASON, here | {"question": question})
+
+    line = _line_at(buffer, at)
+    comment = _COMMENT.match(line)
+    question = line[comment.end() if comment else 0 :].strip()
+    if question.endswith(("?", "？", "؟")) and (comment or _is_prose(buffer)):
+        yield asking("Answer this question", question)
+    elif not _is_prose(buffer):
+        yield asking("Explain this code", "What does this code do?")
+    elif buffer.selects(at):
+        yield asking("Explain this text", "What does this say?")
+
+
+def _for_diagnostics(
+    buffer: Buffer, diagnostics: Sequence[types.Diagnostic]
+) -> Iterator[types.CodeAction]:
+    for each in islice((d for d in diagnostics if d.source != SOURCE), _MOST_DIAGNOSTICS):
+        message = " ".join(str(each.message).split())
+        cursor = types.Range(each.range.start, each.range.start)
+        here = {"uri": buffer.uri, "range": cursor, "diagnostics": diagnostics}
+        explain = {"question": f"Why is this reported, and how do I fix it? {message}"}
+        fix = {"question": f"Fix what is reported on line {cursor.start.line + 1}: {message}"}
+        yield _action(f"Explain “{message[:50]}”", REASON, here | explain, "quickfix")
+        yield _action(f"Fix “{message[:50]}”", REASON, here | fix | {"diff": True}, "quickfix")
+
+
+def _for_merging(editor: Editor, buffer: Buffer) -> Iterator[types.CodeAction]:
+    documents = [each for each in editor.buffers.values() if _is_prose(each) and each.raw]
+    others = [each for each in documents if each is not buffer]
+    if len(others) == len(documents):
+        return
+    for other in others[-_MERGE_PARTNERS:]:
+        yield _action(f"Merge with {other.name}", MERGE, {"uris": [buffer.uri, other.uri]})
+    if len(others) > 1:
+        uris = [buffer.uri, *(other.uri for other in others)]
+        title = f"Merge all {len(uris)} open documents"
+        yield _action(title, MERGE, {"uris": uris, "skipPrivate": True})
+
+
+def _is_prose(buffer: Buffer) -> bool:
+    return buffer.language.lower() in _PROSE
+
+
+def _line_at(buffer: Buffer, at: types.Range) -> str:
+    return buffer.lines[buffer.place(at.start)[0]][:_LONGEST_LINE]
 
 
 def _in_a_written_section(lines: list[str], number: int) -> bool:
@@ -101,8 +137,10 @@ def _in_a_written_section(lines: list[str], number: int) -> bool:
     return has_text and any(map(is_heading, above))
 
 
-def _action(title: str, command: str, argument: dict[str, Any]) -> types.CodeAction:
+def _action(
+    title: str, command: str, argument: dict[str, Any], kind: str = "refactor"
+) -> types.CodeAction:
     title = f"Thought: {title}"
     return types.CodeAction(
-        title, "refactor", command=types.Command(title, command, arguments=[argument])
+        title, kind, command=types.Command(title, command, arguments=[argument])
     )

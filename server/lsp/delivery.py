@@ -75,9 +75,8 @@ class Delivery:
         if result.report and not is_a_page:
             await self._new.open(folder / "merge-report.md", result.report, focus=False)
         if asked.output:
-            spine = files[merged.sources[0].name]
             try:
-                await anyio.to_thread.run_sync(saving.save_as_word, asked.output, merged, spine)
+                await anyio.to_thread.run_sync(saving.save_as_word, asked.output, merged, files)
             except Exception as error:
                 name = await self._new.open(folder / "merged.md", merged.text)
                 raise ThoughtError(f"{describe(error)} The merge is in {name} instead.") from None

@@ -1,6 +1,5 @@
 """Working in a merged document: its conflicts, and where each clause came from."""
 
-import asyncio
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from thoughtls.strategies.merge.settling import Choice, edits, taking
 if TYPE_CHECKING:
     from thoughtls.server.lsp.private_files import PrivateFiles
     from thoughtls.strategies.merge import Provenance
+
 
 def conflict_at(buffer: Buffer, at: types.Range) -> tuple[types.Range, MarkedConflict] | None:
     line = at.start.line

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.lsp_client import Client, RequestFailed
+from tests.mock_server import Raw
 
 OLLAMA = {
     "/api/version": {"version": "1"},
@@ -66,3 +67,15 @@ def test_a_question_can_be_answered_in_the_panel_and_the_first_answer_wins(mock,
         ending = client.ending(run)
         assert (ending["state"], ending["model"], "asking" in ending) == ("done", "tiny", False)
         assert "rror" not in client.log() + str(client.messages)
+
+
+def test_messages_spell_settings_as_the_editor_does(mock, tmp_path):
+    mock.script = lambda call: Raw(401)
+    spelling = {"setting": "thought.{camelCase}", "apiKey": "Run Thought: Set API Key"}
+    with Client(tmp_path, mock.env(), options={"runs": True, "spelling": spelling}) as client:
+        assert spelling["apiKey"] in client.run("conciseReason", question="Why?")["message"]
+        configure(client, max_calls=0)
+        assert "`thought.maxCalls`" in client.run("conciseReason", question="Why?")["message"]
+        assert "`thought.maxCalls`" in client.execute("status")["problem"]
+        with pytest.raises(RequestFailed, match=r"thought\.maxCalls"):
+            client.execute("conciseReason", question="Why?", wait=True)
