@@ -2,6 +2,7 @@
 
 import subprocess
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 import psutil
 import pynvim
@@ -31,20 +32,53 @@ vim.api.nvim_create_autocmd("User", {
   end,
 })
 """
-PANEL_TEXT = r"""
-local text = ""
-for _, window in ipairs(vim.api.nvim_list_wins()) do
-  local buf = vim.api.nvim_win_get_buf(window)
-  if vim.api.nvim_buf_get_name(buf):find("thought://", 1, true) then
-    text = text .. table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n") .. "\n"
-  end
+SNAPSHOT = r"""
+local function of_buffer(buf)
+  return {
+    number = buf,
+    name = vim.api.nvim_buf_get_name(buf),
+    filetype = vim.bo[buf].filetype,
+    modified = vim.bo[buf].modified,
+    text = table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n") .. "\n",
+  }
 end
-return text
+local function of_window(win)
+  return vim.tbl_extend("error", of_buffer(vim.api.nvim_win_get_buf(win)), {
+    title = vim.wo[win].winbar,
+    line = vim.fn.line(".", win),
+    in_view = table.concat(
+      vim.fn.getbufline(vim.fn.winbufnr(win), vim.fn.line("w0", win), vim.fn.line("w$", win)), "\n"
+    ),
+  })
+end
+return {
+  current = of_window(vim.api.nvim_get_current_win()),
+  windows = vim.tbl_map(of_window, vim.api.nvim_tabpage_list_wins(0)),
+  buffers = vim.tbl_map(of_buffer, vim.api.nvim_list_bufs()),
+}
 """
 
 
+@dataclass(frozen=True)
+class Buffer:
+    """As it was at one moment. Tests hold no handles, which the plugin could close under them."""
+
+    number: int
+    name: str
+    filetype: str
+    modified: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class Window(Buffer):
+    title: str
+    line: int
+    in_view: str
+
+
 @contextmanager
-def start_neovim(folder, variables, init=INIT):
+def start_neovim(folder, variables, init=INIT, files=()):
     """Neovim in `folder`/work, with nothing but this plugin."""
     work = folder / "work"
     work.mkdir(exist_ok=True)
@@ -53,8 +87,9 @@ def start_neovim(folder, variables, init=INIT):
     socket, listening = folder / "nvim.sock", folder / "listening"
     options = ["--headless", "--listen", socket, "-i", "NONE", "-n", "-u", folder / "init.lua"]
     options += ["--cmd", "call writefile([], '../listening')"]
+    command = [require("nvim"), *options, *files]
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    with psutil.Popen([require("nvim"), *options], cwd=work, env=env, **quiet) as process:
+    with psutil.Popen(command, cwd=work, env=env, **quiet) as process:
         try:
             eventually(listening.exists)
             with pynvim.attach("socket", path=str(socket)) as api:
@@ -79,13 +114,38 @@ class Neovim:
     def open(self, name, text):
         (self.work / name).write_bytes(text.encode())
         self.keys(f":edit {self.api.funcs.fnameescape(name)}<CR>")
-        return self.api.current.buffer
+        return self.api.funcs.bufnr()
 
-    def text(self, buffer=None):
-        return "\n".join((buffer or self.api.current.buffer)[:]) + "\n"
+    def current(self):
+        return Window(**self.lua(SNAPSHOT)["current"])
+
+    def windows(self):
+        return [Window(**window) for window in self.lua(SNAPSHOT)["windows"]]
+
+    def buffers(self):
+        return [Buffer(**buffer) for buffer in self.lua(SNAPSHOT)["buffers"]]
+
+    def text(self, number=None):
+        """Of the buffer with this number, or else the current one."""
+        if number is None:
+            return self.current().text
+        return next(buffer.text for buffer in self.buffers() if buffer.number == number)
+
+    def mode(self):
+        return self.api.api.get_mode()["mode"]
+
+    def status(self):
+        return self.lua("return require('thought').status()")
+
+    def wait_for_server(self):
+        eventually(lambda: self.lua("return #vim.lsp.get_clients({ bufnr = 0 }) > 0"), 20)
+
+    def write_question(self, keys):
+        eventually(lambda: self.current().filetype == "thought-question" and self.mode() == "i")
+        self.keys(keys)
 
     def wait_for_prompt(self):
-        eventually(lambda: self.api.funcs.getcmdtype() in ("@", "-"))
+        eventually(lambda: self.api.funcs.getcmdtype() in ("@", "-"), 20)
 
     def choose(self, label):
         """Types the number of the picker's row that holds `label`."""
@@ -94,6 +154,10 @@ class Neovim:
         numbers = [number for number, row in enumerate(rows, 1) if label in row]
         assert numbers, rows
         self.keys(f"{numbers[0]}<CR>")
+
+    def answer_prompt(self, keys):
+        self.wait_for_prompt()
+        self.keys(keys)
 
     def choose_action(self, label):
         self.keys(":Thought actions<CR>")
@@ -113,18 +177,17 @@ class Neovim:
         return self.lua("return notices")
 
     def panels(self):
-        return [window for window in self.api.windows if "thought://" in window.buffer.name]
+        return [window for window in self.windows() if window.filetype == "thought"]
 
     def panel_text(self):
-        """In one request, since a new run may replace a panel between two."""
-        return self.lua(PANEL_TEXT)
+        return "".join(panel.text for panel in self.panels())
 
     def focus_right(self):
         """Moves to the rightmost window, where results open."""
         self.keys("<C-w>b")
-        return self.api.current.buffer
+        return self.current()
 
     def health(self):
         self.keys(":checkhealth thought<CR>")
-        eventually(lambda: self.api.current.buffer.options["filetype"] == "checkhealth")
+        eventually(lambda: self.current().filetype == "checkhealth", 30)
         return self.text()

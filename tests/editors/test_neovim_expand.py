@@ -19,17 +19,16 @@ def start_held_draft(nvim, script, text=OUTLINE, keys=":Thought expand<CR>"):
 
 def test_sections_fill_in_together_and_land_at_once(nvim, script):
     buffer, gate = start_held_draft(nvim, script)
-    assert (nvim.api.current.buffer, nvim.text()) == (buffer, OUTLINE)
-    assert "scripted (local)" in nvim.panels()[0].options["winbar"]
+    assert (nvim.current().number, nvim.text()) == (buffer, OUTLINE)
+    assert "scripted (local)" in nvim.panels()[0].title
     gate.set()
     run = nvim.ending()
     assert (nvim.text(), nvim.panels()) == (DRAFTED, [])
     assert "tokens" in run["message"]
-    assert nvim.lua("return require('thought').status()") == f"scripted (local) · {run['message']}"
+    assert eventually(nvim.status) == f"scripted (local) · {run['message']}"
 
 
 def test_crlf_and_emoji_survive(nvim, script):
-    """Report 8."""
     script.reply = sections
     nvim.open("my plan.md", OUTLINE.replace("\n", "\r\n"))
     nvim.keys("VG:Thought expand<CR>")
@@ -58,7 +57,6 @@ def test_crlf_and_emoji_survive(nvim, script):
     ],
 )
 def test_a_draft_lands_exactly_at_the_edges(nvim, script, mock, text, keys, expected):
-    """Reports 1, 2 and 3."""
     script.reply = lambda call: "They flow."
     nvim.open("a.md", text)
     nvim.keys(keys)
@@ -68,7 +66,6 @@ def test_a_draft_lands_exactly_at_the_edges(nvim, script, mock, text, keys, expe
 
 
 def test_one_undo_removes_a_draft_of_many_chunks(nvim, script):
-    """Report 11."""
     script.reply = lambda call: [f"Word{number} " for number in range(500)] + ["end."]
     nvim.open("a.md", "Intro.\n")
     nvim.keys("o<CR>rivers<Esc>:Thought expand --route=direct<CR>")
@@ -81,7 +78,6 @@ def test_one_undo_removes_a_draft_of_many_chunks(nvim, script):
 
 
 def test_steady_typing_loses_no_key_and_undo_stays_sound(nvim, script):
-    """Report 5."""
     _, gate = start_held_draft(nvim, script, "\n\n" + OUTLINE, "3G:Thought expand<CR>")
     nvim.keys("ggi")
     typed = ""
@@ -103,7 +99,6 @@ def test_steady_typing_loses_no_key_and_undo_stays_sound(nvim, script):
 
 
 def test_typing_inside_a_pending_section_is_kept(nvim, script):
-    """Report 5."""
     _, gate = start_held_draft(nvim, script)
     nvim.keys("3Go<CR>My own note.<Esc>")
     gate.set()
@@ -123,17 +118,15 @@ def test_typing_while_the_server_starts_does_not_move_the_target(nvim, script):
 
 
 def test_the_draft_goes_to_the_buffer_that_asked(nvim, script):
-    """Report 4."""
     first, gate = start_held_draft(nvim, script)
     second = nvim.open("b.md", OUTLINE)
     gate.set()
     nvim.ending()
     assert (nvim.text(first), nvim.text(second)) == (DRAFTED, OUTLINE)
-    assert nvim.api.current.buffer == second
+    assert nvim.current().number == second
 
 
 def test_two_runs_in_one_buffer_both_land(nvim, script):
-    """Report 6."""
     script.reply, gate = sections, script.hold()
     nvim.open("a.md", OUTLINE)
     nvim.keys(":3Thought expand<CR>")
@@ -148,7 +141,6 @@ def test_two_runs_in_one_buffer_both_land(nvim, script):
 
 
 def test_undone_text_stays_gone(nvim, script):
-    """Report 12."""
     keys = "o<CR>" + OUTLINE.strip().replace("\n", "<CR>") + "<Esc>3G:Thought expand<CR>"
     buffer, gate = start_held_draft(nvim, script, "Intro.\n", keys)
     nvim.keys("u")
@@ -156,14 +148,13 @@ def test_undone_text_stays_gone(nvim, script):
     nvim.ending()
     assert nvim.text(buffer) == "Intro.\n"
     assert nvim.api.vvars["errmsg"] == ""
-    assert any(DRAFTED in nvim.text(other) for other in nvim.api.buffers)
+    assert any(DRAFTED in other.text for other in nvim.buffers())
 
 
 @pytest.mark.parametrize(
     "keys", [[":Thought cancel<CR>"], ["<Plug>(thought-cancel)"], ["<C-w>b", "<C-c>"]]
 )
 def test_cancel_closes_the_streams_and_changes_nothing(nvim, script, mock, keys):
-    """Report 13."""
     buffer, _ = start_held_draft(nvim, script)
     for key in keys:
         nvim.keys(key)
@@ -181,26 +172,24 @@ def test_cancel_closes_the_streams_and_changes_nothing(nvim, script, mock, keys)
     ],
 )
 def test_a_draft_that_cannot_land_is_kept(nvim, script, keys, state, remark):
-    """Reports 28 and 29."""
     _, gate = start_held_draft(nvim, script)
     nvim.keys(keys)
     gate.set()
     assert remark in nvim.ending(state)["message"]
     nvim.keys(":Thought last<CR>")
-    eventually(lambda: nvim.text().startswith(DRAFTED) and not nvim.api.current.buffer.name)
+    eventually(lambda: (shown := nvim.current()).text.startswith(DRAFTED) and not shown.name)
     assert [(path.name, path.read_text()) for path in nvim.work.iterdir()] == [("plan.md", OUTLINE)]
 
 
 def test_skeleton_first_then_expand_it(nvim, mock):
     nvim.keys(":Thought expand --skeleton --points=3<CR>")
-    nvim.wait_for_prompt()
-    nvim.keys("a guide to onboarding<CR>")
+    nvim.answer_prompt("a guide to onboarding<CR>")
     nvim.ending()
-    skeleton = [line for line in nvim.api.current.buffer if line]
+    skeleton = [line for line in nvim.text().splitlines() if line]
     assert [line.split()[0] for line in skeleton] == ["#", "##", "##", "##"]
     nvim.keys(":%Thought expand --checklist<CR>")
     nvim.ending()
-    assert [line for line in nvim.api.current.buffer if line.startswith("#")] == skeleton
+    assert [line for line in nvim.text().splitlines() if line.startswith("#")] == skeleton
     assert nvim.text().count("\n- [ ] ") >= 3
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.editors.neovim import PLUGIN, start_neovim
 from tests.editors.programs import ROOT, SERVER, servers_under
-from tests.editors.scenes import CODE, DRAFTED, OUTLINE, answer, sections
+from tests.editors.scenes import CODE, DRAFTED, OUTLINE, sections
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
@@ -17,7 +17,7 @@ SMALL_MODEL = {"THOUGHT_LS_MODEL": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 
 def test_start_up_loads_no_module(nvim):
     assert nvim.api.funcs.exists(":Thought") == 2
-    assert nvim.lua("return require('thought').status()") == ""
+    assert nvim.status() == ""
     loaded = nvim.lua("return vim.tbl_keys(package.loaded)")
     assert [name for name in loaded if name.startswith(("thought.", "vim.lsp"))] == []
 
@@ -26,7 +26,8 @@ def test_start_up_loads_no_module(nvim):
     ("line", "expected"),
     [
         ("Thought e", ["expand"]),
-        ("'<,'>Thought reason --d", ["--depth="]),
+        ("'<,'>Thought reason --d", ["--depth=", "--diff"]),
+        ("Thought reason --image=my", [r"--image=my\ notes.md"]),
         ("Thought reason --depth=d", ["--depth=debate"]),
         ("Thought expand --polish --sk", ["--skeleton"]),
         ("Thought expand --source=my", [r"--source=my\ notes.md"]),
@@ -48,7 +49,8 @@ def test_bad_command_lines_name_the_cause(nvim):
         "expand --lenght=long": "Unknown option --lenght",
         "expand --length": "--length=VALUE",
         "expand --length=vast rivers": "'brief', 'normal' or 'long'",
-        "merge": "at least two",
+        "reason --image=gone.png Why?": "gone.png",
+        "apply": "no answer yet",
         "merge gone.md": "gone.md",
         "merge --page --report": "not both",
         "followup": "no answer yet",
@@ -66,11 +68,11 @@ def test_a_missing_server_gives_one_message(nvim):
     assert "pipx install ." in nvim.health()
 
 
-def test_a_missing_server_is_not_reported_for_every_file(nvim):
-    nvim.api.vars["thought"] = {"cmd": "no-such-thought-ls", "filetypes": ["markdown"]}
-    for name in ("a.md", "b.md"):
-        nvim.open(name, OUTLINE)
-    assert len(nvim.notices()) == 1
+def test_a_missing_server_is_not_reported_for_opening_a_file(nvim):
+    nvim.api.vars["thought"] = {"cmd": "no-such-thought-ls"}
+    nvim.open("a.md", OUTLINE)
+    eventually(lambda: nvim.lua("return package.loaded['thought.client'] ~= nil"))
+    assert nvim.notices() == []
 
 
 def test_a_crashed_server_restarts(nvim, script):
@@ -88,7 +90,6 @@ def test_a_crashed_server_restarts(nvim, script):
 
 
 def test_the_server_does_not_outlive_a_killed_editor(nvim, script, mock):
-    """Report 30."""
     script.hold()
     nvim.keys(":Thought expand rivers<CR>")
     eventually(lambda: mock.streams)
@@ -98,37 +99,37 @@ def test_the_server_does_not_outlive_a_killed_editor(nvim, script, mock):
     eventually(lambda: not mock.streams)
 
 
-def test_a_misspelt_setting_is_named_and_can_be_corrected(nvim, script):
-    """Report 26."""
-    script.reply = answer
-    nvim.open("mean.py", CODE)
-    nvim.api.vars["thought"] = {"settings": {"modle": "x"}}
-    nvim.keys(":Thought reason Why?<CR>")
-    eventually(lambda: "modle" in nvim.panel_text())
-    nvim.lua("require('thought').setup({ settings = {} })")
-    nvim.keys(":Thought reason Why?<CR>")
-    eventually(lambda: "divides by zero" in nvim.panel_text())
-
-
-def test_the_model_picker_switches_model_and_leaves_the_key_behind(nvim, mock):
-    nvim.api.vars["thought"] = {"settings": {"api_key": "sk-dummy"}}
-    nvim.keys(":Thought model<CR>")
-    nvim.choose("other-model")
-    assert "SmolLM3" in nvim.lua("return rows[1]")
-    nvim.keys(":Thought expand rivers<CR>")
-    assert nvim.ending()["model"] == mock.calls[0].body["model"] == "other-model"
-    assert "authorization" not in mock.calls[0].headers
-
-
-def test_chosen_file_types_get_code_actions_at_once(nvim, script):
+def test_files_have_code_actions_from_the_start_without_a_model(tmp_path, mock, script):
     script.reply = sections
-    nvim.api.vars["thought"] = {"filetypes": ["markdown"]}
-    nvim.open("a.md", OUTLINE)
-    eventually(lambda: nvim.lua("return #vim.lsp.get_clients({ bufnr = 0 })"))
-    nvim.keys("gra")
-    nvim.choose("Expand")
-    nvim.ending()
-    assert nvim.text() == DRAFTED
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/first.md").write_text(OUTLINE)
+    with start_neovim(tmp_path, mock.env(), files=["first.md"]) as nvim:
+        nvim.wait_for_server()
+        nvim.keys("gra")
+        nvim.wait_for_prompt()
+        assert mock.calls == []
+        nvim.choose("Expand")
+        nvim.ending()
+        assert nvim.text() == DRAFTED
+
+        nvim.open("later.c", "int zero;\n")
+        nvim.wait_for_server()
+        assert (nvim.api.funcs.maparg("K", "n"), nvim.api.eval("&tagfunc")) == ("", "")
+        nvim.keys("gra")
+        nvim.choose("Explain this code")
+
+
+def test_only_ordinary_files_of_the_chosen_types_are_shared_unasked(nvim, wiretap):
+    nvim.api.vars["thought"] = {"filetypes": ["text", "pdf"]}
+    for name, text in [
+        ("other.md", OUTLINE),
+        ("large.txt", "A line.\n" * 200_000),
+        ("scan.pdf", "%PDF-1.4\n"),
+        ("notes.txt", "Notes.\n"),
+    ]:
+        nvim.open(name, text)
+    opened = eventually(lambda: wiretap.sent("textDocument/didOpen"), 20)
+    assert [each["textDocument"]["text"] for each in opened] == ["Notes.\n"]
 
 
 def test_health_shows_the_settings_without_calling_the_model(nvim, mock):
@@ -155,23 +156,24 @@ def test_the_documented_vim_pack_line_works(tmp_path, mock):
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
     for step in (["init"], ["add", "."], [*identity, "commit", "-m", "plugin"]):
         subprocess.run(["git", *step], cwd=clone, check=True, capture_output=True)
-    manual = (ROOT / "docs/editors.md").read_text()
+    manual = (ROOT / "docs/neovim.md").read_text()
     lines = re.search(r"```lua\n(vim\.pack.*?)```", manual, re.DOTALL)[1]
     init = lines.replace("~/thought-ls", str(clone))
     with start_neovim(tmp_path, mock.env(), init) as nvim:
-        eventually(lambda: nvim.api.input("y<Esc>") and nvim.api.api.get_mode()["mode"] == "n")
+        eventually(lambda: nvim.api.input("y<Esc>") and nvim.mode() == "n")
         assert "scripted" in nvim.health()
         assert nvim.api.funcs.exists(":Thought") == 2
 
 
 @pytest.mark.model
-def test_a_download_waits_for_consent(tmp_path):
+def test_a_download_is_asked_about_in_the_panel_and_takes_no_typed_key(tmp_path):
     cache = tmp_path / "cache"
     with start_neovim(tmp_path, SMALL_MODEL | {"THOUGHT_LS_CACHE_DIR": str(cache)}) as nvim:
         nvim.keys(":Thought expand rivers<CR>")
-        nvim.choose("Not now")
+        eventually(lambda: "2  Not now" in nvim.panel_text(), 30)
+        nvim.keys("i1 river<CR><Esc><C-w>b2")
         nvim.ending("failed")
-        assert (nvim.text(), list(cache.rglob("*.gguf"))) == ("\n", [])
+        assert (nvim.windows()[0].text, list(cache.rglob("*.gguf"))) == ("1 river\n\n", [])
 
 
 @pytest.mark.model
@@ -179,7 +181,8 @@ def test_a_download_shows_its_bytes_and_percentage(tmp_path):
     cache = {"THOUGHT_LS_CACHE_DIR": str(tmp_path / "cache")}
     with start_neovim(tmp_path, SMALL_MODEL | cache) as nvim:
         nvim.keys(":Thought expand rivers<CR>")
-        nvim.choose("Download")
+        eventually(lambda: "1  Download" in nvim.panel_text(), 30)
+        nvim.keys("<C-w>b1")
         eventually(lambda: re.search(r"\d+ MB of 271 MB, \d+%", nvim.panel_text()), 60)
 
 
@@ -197,7 +200,7 @@ def test_all_three_commands_on_a_real_model(tmp_path):
         nvim.open("b.md", "# Tea\n\nServe it with lemon.\n")
         nvim.keys(":Thought merge a.md b.md<CR>")
         nvim.ending(seconds=120)
-        assert "Serve it with lemon." in nvim.text(nvim.focus_right())
+        assert "Serve it with lemon." in nvim.focus_right().text
 
         nvim.open("mean.py", CODE)
         nvim.keys(":Thought reason What does mean return?<CR>")

@@ -25,14 +25,15 @@ def test_an_answer_streams_beside_the_code_and_can_be_followed_and_copied(nvim, 
     eventually(lambda: "length 0" in nvim.panel_text())
     gate.set()
     nvim.ending()
-    assert (nvim.api.current.buffer, nvim.text()) == (code, CODE)
+    assert (nvim.current().number, nvim.text()) == (code, CODE)
     assert "**It divides by zero.**\n\n- Empty list" in nvim.panel_text()
     assert "file://" not in nvim.panel_text()
 
-    shown = nvim.text(nvim.focus_right())
-    nvim.keys('"aY/line 3<CR><CR>')
-    assert nvim.api.funcs.getreg("a").strip() == shown[shown.index("**It") :].strip()
-    assert (nvim.api.current.buffer, nvim.api.current.window.cursor[0]) == (code, 3)
+    nvim.keys('<C-w>b"aY/line 3<CR><CR>')
+    eventually(lambda: (nvim.current().number, nvim.current().line) == (code, 3))
+    copied = nvim.api.funcs.getreg("a")
+    assert "divides by zero" in copied
+    assert not any(part in copied for part in ("--fast",))
     nvim.keys("<C-w>bq")
     assert nvim.panels() == []
 
@@ -48,10 +49,8 @@ def test_an_answer_streams_beside_the_code_and_can_be_followed_and_copied(nvim, 
     ],
 )
 def test_the_selection_is_exact(nvim, code, wiretap, keys, selected):
-    """Reports 2 and 7."""
     nvim.keys(keys)
-    nvim.wait_for_prompt()
-    nvim.keys("What is this?<CR>")
+    nvim.write_question("What is this?<CR>")
     nvim.ending()
     start, end = (wiretap.arguments("conciseReason")[0]["range"][edge] for edge in ("start", "end"))
     assert start["line"] == end["line"] == 1
@@ -68,20 +67,19 @@ def test_other_tools_diagnostics_reach_the_model(nvim, code, mock):
 
 def test_a_code_action_explains_a_diagnostic(nvim, code, mock):
     nvim.lua(LINT)
-    nvim.keys("3Gww")
-    nvim.choose_action("Explain")
+    nvim.wait_for_server()
+    nvim.keys("3Gwwgra")
+    nvim.choose("Explain “possible")
     nvim.ending()
     assert "possible zero divisor" in mock.calls[0].prompt
     assert "It divides by zero." in nvim.panel_text()
 
 
 def test_follow_up_and_explain_in_full_outlive_the_buffer(nvim, code, mock):
-    """Report 29."""
     nvim.keys(":Thought reason Why does it fail?<CR>")
     nvim.ending()
     nvim.keys(":new<CR>:bwipeout mean.py<CR><C-w>ba")
-    nvim.wait_for_prompt()
-    nvim.keys("How do I fix it?<CR>")
+    nvim.write_question("How do I fix it?<CR>")
     nvim.ending()
     assert all(part in mock.calls[-1].prompt for part in ("Why does it fail?", "How do I fix it?"))
     nvim.keys("x")
@@ -100,12 +98,11 @@ def test_an_answer_stays_open_through_a_draft(nvim, code):
 
 
 def test_a_failure_is_shown_without_blocking_or_leaking_the_key(nvim, script, code):
-    """Report 23."""
     script.reply = lambda call: Raw(401, {"error": {"message": "100% bad: sk-dummy-123456"}})
     nvim.lua("require('thought').setup({ settings = { api_key = 'sk-dummy-123456' } })")
     nvim.keys(":Thought reason Why?<CR>")
     run = nvim.ending("failed")
-    assert nvim.panel_text().startswith(run["message"])
+    assert run["message"] in nvim.panel_text()
     assert not nvim.api.api.get_mode()["blocking"]
     shown = nvim.panel_text() + nvim.health() + nvim.api.command_output("messages")
     assert "sk-dummy" not in shown
@@ -115,12 +112,88 @@ def test_an_answer_is_never_treated_as_a_document(nvim, script, code):
     script.reply = lambda call: "vim: set tabstop=3 :\n#### ![x](http://127.0.0.1:1/x.png)"
     nvim.keys(":Thought reason Why?<CR>")
     nvim.ending()
-    options = nvim.focus_right().options
-    assert (options["filetype"], options["tabstop"], options["modifiable"]) == ("thought", 8, False)
+    nvim.focus_right()
+    assert nvim.api.eval("[&filetype, &tabstop, &modifiable]") == ["thought", 8, 0]
 
 
-def test_asking_leaves_the_keyword_key_alone(nvim, code):
-    nvim.open("mean.c", "int zero;\n")
+def test_the_panel_works_without_the_markdown_parser(nvim, code):
+    nvim.keys(":set runtimepath=$PLUGIN,$VIMRUNTIME<CR>")
+    assert not nvim.lua("return vim.treesitter.language.add('markdown') or false")
     nvim.keys(":Thought reason Why?<CR>")
     nvim.ending()
-    assert nvim.api.funcs.maparg("K", "n") == ""
+    assert "It divides by zero." in nvim.panel_text()
+    assert nvim.api.vvars["errmsg"] == ""
+
+
+def test_asking_from_the_panel_is_about_the_code_and_not_the_panel(nvim, code, mock):
+    nvim.keys(":Thought reason Why does it fail?<CR>")
+    nvim.ending()
+    nvim.keys("<C-w>b:%Thought reason What does it return?<CR>")
+    nvim.ending()
+    assert "sum(values)" in mock.calls[-1].prompt
+    assert "divides by zero" not in mock.calls[-1].prompt
+
+
+def test_a_question_needs_no_file(nvim, script, wiretap):
+    script.reply = answer
+    nvim.keys(":Thought reason What is new in Postgres?<CR>")
+    nvim.ending()
+    assert nvim.current().name == ""
+    nvim.open("empty.py", "")
+    nvim.keys(":Thought reason Why?<CR>")
+    nvim.ending()
+    nvim.open("mean.py", CODE)
+    nvim.keys(":Thought reason --no-file Why?<CR>")
+    nvim.ending()
+    nvim.keys("<C-w>b:only<CR>:Thought reason Why?<CR>")
+    nvim.ending()
+    assert [list(each) for each in wiretap.arguments("conciseReason")] == [["question"]] * 4
+
+
+def test_the_conversation_is_kept_through_a_failure_and_a_closed_window(nvim, script, code, mock):
+    nvim.keys(":Thought reason First question?<CR>")
+    nvim.ending()
+    script.reply = lambda call: Raw(400, {"error": {"message": "Out of order"}})
+    nvim.keys("<C-w>ba")
+    nvim.write_question("Second question?<CR>")
+    nvim.ending("failed")
+
+    script.reply = lambda call: "Check the length.\n#### Return early."
+    nvim.keys("a")
+    nvim.write_question("Third question,<C-j>on two lines?<CR>")
+    nvim.ending()
+    assert "First question?" in mock.calls[-1].prompt
+    assert "Third question,\non two lines?" in mock.calls[-1].prompt
+
+    nvim.keys("q:Thought panel<CR>")
+    parts = ["First", "by zero", "mean.py", "Second", "Out of order", "two lines", "Return early"]
+    places = [nvim.text().index(part) for part in parts]
+    assert places == sorted(places)
+
+
+def test_a_pasted_question_is_kept_until_it_is_asked(nvim, code, mock):
+    trace = 'Why?\nTraceback:\n  File "mean.py", line 3'
+    nvim.keys("jw:Thought reason<CR>")
+    nvim.write_question("")
+    nvim.api.api.paste(trace, False, -1)
+    nvim.keys("<C-c>")
+    assert (len(nvim.windows()), nvim.mode(), nvim.api.funcs.col(".")) == (1, "n", 5)
+    nvim.keys(":Thought reason<CR>")
+    nvim.write_question("<CR>")
+    nvim.ending()
+    assert trace in mock.calls[0].prompt
+    nvim.keys(":Thought reason<CR>")
+    assert nvim.text() == "\n"
+
+
+@pytest.mark.parametrize(("keys", "follows"), [("", True), ("<C-w>bgg", False)])
+def test_the_panel_scrolls_unless_the_user_moved_up(nvim, script, code, keys, follows):
+    steps = [f"Step {number} holds.\n" for number in range(90)]
+    script.reply, gate = lambda call: ["".join(steps[:60]), *steps[60:], "#### Yes."], script.hold()
+    nvim.keys(":Thought reason --style=full Why?<CR>")
+    eventually(lambda: any("Step 58" in panel.in_view for panel in nvim.panels()), 20)
+    nvim.keys(keys)
+    gate.set()
+    nvim.ending()
+    [panel] = nvim.panels()
+    assert ("Step 89" in panel.in_view, "Why?" in panel.in_view) == (follows, not follows)

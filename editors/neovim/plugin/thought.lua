@@ -32,20 +32,22 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "expand", "reason", "followup", "merge", "cancel", "actions" }) do
+local MAPPED = { "expand", "reason", "followup", "diff", "apply", "merge", "cancel", "actions" }
+for _, name in ipairs(MAPPED) do
   local keys = ":Thought " .. name .. "<CR>"
   vim.keymap.set({ "n", "x" }, "<Plug>(thought-" .. name .. ")", keys, { silent = true })
 end
 
-vim.api.nvim_create_autocmd("FileType", {
+-- Long enough for Neovim to have drawn its first screen.
+local START_UP_MILLISECONDS = 100
+vim.api.nvim_create_autocmd({ "BufWinEnter", "FileType", "BufWritePost" }, {
   group = group,
-  desc = "Serve the chosen file types, and merges with open conflicts",
+  desc = "Give files their code actions",
   callback = function(event)
-    local chosen = vim.list_contains((vim.g.thought or {}).filetypes or {}, event.match)
-    local conflicted = event.match == "markdown"
-      and vim.fn.search("<!-- thought-ls:conflict", "cnw") > 0
-    if (chosen or conflicted) and vim.bo[event.buf].buftype == "" then
-      require("thought.client").attach(event.buf)
+    if vim.api.nvim_buf_get_name(event.buf) ~= "" and vim.bo[event.buf].buftype == "" then
+      vim.defer_fn(function()
+        require("thought.sharing").offer(event.buf)
+      end, vim.v.vim_did_enter == 1 and 0 or START_UP_MILLISECONDS)
     end
   end,
 })

@@ -1,4 +1,4 @@
--- Reads and changes the user's buffers on the server's behalf.
+-- Finds, names and describes the user's buffers.
 local M = {}
 
 ---@param uri string
@@ -7,19 +7,6 @@ function M.find(uri)
   return vim.iter(vim.api.nvim_list_bufs()):find(function(buf)
     return vim.api.nvim_buf_is_loaded(buf) and vim.uri_from_bufnr(buf) == uri
   end)
-end
-
----Loads the buffer with this number, or the file or buffer with this name.
----@param name string
----@return integer buf
-function M.load(name)
-  local number, path = tonumber(name), vim.fs.normalize(name)
-  if vim.fn.bufexists(number or path) == 0 and vim.fn.filereadable(path) == 0 then
-    error("No buffer or file is named " .. name .. ".", 0)
-  end
-  local buf = number and vim.fn.bufexists(number) == 1 and number or vim.fn.bufadd(path)
-  vim.fn.bufload(buf)
-  return buf
 end
 
 ---Nameless buffers all share one URI, so each gets a stand-in name until `:write FILE`.
@@ -49,30 +36,26 @@ function M.ensure_name(buf)
   })
 end
 
----Without this, an edit made during Insert mode joins the user's undo step and corrupts it.
 ---@param buf integer
-local function break_undo(buf)
-  vim.api.nvim_buf_call(buf, function()
-    vim.cmd("let &l:undolevels = &l:undolevels")
-  end)
+---@return boolean
+function M.is_empty(buf)
+  return vim.api.nvim_buf_line_count(buf) == 1 and vim.fn.getbufoneline(buf, 1) == ""
 end
 
----Neovim's own handler drops a stale edit yet reports success, and never checks version 0.
----@param params lsp.ApplyWorkspaceEditParams
----@return lsp.ApplyWorkspaceEditResult
-function M.apply_edit(_, params)
-  for _, change in ipairs(params.edit.documentChanges) do
-    local buf, version = M.find(change.textDocument.uri), change.textDocument.version
-    if not buf or not vim.bo[buf].modifiable then
-      return { applied = false, failureReason = "The buffer is closed or cannot be changed." }
-    elseif type(version) == "number" and version ~= vim.lsp.util.buf_versions[buf] then
-      return { applied = false, failureReason = "The buffer has changed." }
-    end
-    break_undo(buf)
-    vim.lsp.util.apply_text_edits(change.edits, buf, "utf-8")
-    break_undo(buf)
-  end
-  return { applied = true }
+---A buffer of the plugin's own, which goes when its last window closes.
+---@param title string
+---@return integer buf
+function M.scratch(title)
+  local buf = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buf, ("thought://%d/%s"):format(buf, title))
+  vim.bo[buf].bufhidden = "wipe"
+  return buf
+end
+
+---@param buf integer
+---@return boolean
+function M.is_scratch(buf)
+  return vim.startswith(vim.api.nvim_buf_get_name(buf), "thought://")
 end
 
 ---What every source of diagnostics shows, in the protocol's form.

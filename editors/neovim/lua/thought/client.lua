@@ -1,20 +1,24 @@
--- The one connection to the server, started when it is first needed.
+-- The one connection to the server.
 local buffers = require("thought.buffers")
 local config = require("thought.config")
 local differences = require("thought.differences")
-local panel = require("thought.panel")
+local edits = require("thought.edits")
+local messages = require("thought.messages")
 local runs = require("thought.runs")
+local windows = require("thought.windows")
 
 local M = {}
 
 local MAX_RESTARTS = 3
-local restarts = 0
-local renames = vim.api.nvim_create_augroup("thought.renames", {})
+local crashes = 0
+local group = vim.api.nvim_create_augroup("thought.client", {})
 
 ---@type vim.lsp.Client?
 local client
 ---@type fun()[] What waits for the server to finish starting
 local waiting = {}
+---@type table<string, any>
+local settings_sent
 
 ---@param uri string
 ---@return boolean opened
@@ -31,78 +35,117 @@ local function open_in_browser(uri)
   return not problem
 end
 
----@param params lsp.ShowDocumentParams
----@return lsp.ShowDocumentResult
-local function show_document(_, params)
-  if params.external then
-    return { success = open_in_browser(params.uri) }
-  end
-  local buf = vim.fn.bufadd(vim.fn.fnamemodify(vim.uri_to_fname(params.uri), ":."))
-  vim.bo[buf].buflisted = true
-  panel.open_window(buf)
-  return { success = M.attach(buf) }
-end
+local HANDLERS = {
+  ["thought/run"] = function(_, run)
+    runs.update(run)
+  end,
+  ["workspace/applyEdit"] = function(_, params)
+    local result = edits.apply(params.edit)
+    if client and not result.applied then
+      -- Steady typing holds changes back from the server. Any notification sends them first.
+      client:notify("$/setTrace", { value = "off" })
+    end
+    return result
+  end,
+  ["window/showDocument"] = function(_, params)
+    if params.external then
+      return { success = open_in_browser(params.uri) }
+    end
+    local buf = vim.fn.bufadd(vim.fn.fnamemodify(vim.uri_to_fname(params.uri), ":."))
+    vim.bo[buf].buflisted = true
+    windows.open_beside(buf)
+    return { success = M.attach(buf) }
+  end,
+  ["window/showMessage"] = function(_, params)
+    messages.echo(params.message, "WarningMsg")
+  end,
+  -- Left unanswered, since the run's panel asks. Neovim's own prompt would take the keys being typed.
+  ["window/showMessageRequest"] = function()
+    coroutine.yield()
+  end,
+}
 
----Hover serves only merged Markdown, so elsewhere `K` keeps its usual meaning.
+---Hover and go-to-definition serve only merged Markdown, so elsewhere their keys stay as they were.
 ---@param buf integer
-local function release_hover_key(_, buf)
-  local others = #vim.lsp.get_clients({ bufnr = buf, method = "textDocument/hover" }) > 1
+local function release_keys(_, buf)
+  local function serves_alone(method)
+    return vim.bo[buf].filetype ~= "markdown"
+      and #vim.lsp.get_clients({ bufnr = buf, method = method }) <= 1
+  end
   local mapping = vim.api.nvim_buf_call(buf, function()
     return vim.fn.maparg("K", "n", false, true)
   end)
-  if
-    vim.bo[buf].filetype ~= "markdown"
-    and not others
-    and mapping.desc == "vim.lsp.buf.hover()"
-  then
+  if serves_alone("textDocument/hover") and mapping.desc == "vim.lsp.buf.hover()" then
     vim.keymap.del("n", "K", { buffer = buf })
+  end
+  if serves_alone("textDocument/definition") and vim.bo[buf].tagfunc == "v:lua.vim.lsp.tagfunc" then
+    vim.bo[buf].tagfunc = ""
+  end
+end
+
+---Neovim makes some requests itself, such as those of `gra`, and they need the same care as ours.
+---@param started vim.lsp.Client
+local function intercept_requests(started)
+  local request = started.request
+  ---@diagnostic disable-next-line: duplicate-set-field
+  function started.request(self, method, params, handler, buf)
+    local settings = config.settings()
+    if not vim.deep_equal(settings, settings_sent) then
+      settings_sent = settings
+      self:notify("workspace/didChangeConfiguration", { settings = { thought = settings } })
+    end
+    if method == "textDocument/codeAction" then
+      -- By default Neovim shows a server only the diagnostics that came from it.
+      local context = { diagnostics = buffers.diagnostics(buf or 0, params.range.start.line) }
+      params = vim.tbl_deep_extend("force", params, { context = context })
+    end
+    return request(self, method, params, handler, buf)
   end
 end
 
 local function on_exit(code, signal)
   local ended = assert(client, "no server")
   local attached = vim.tbl_keys(ended.attached_buffers)
-  local crashed = ended.initialized and (code ~= 0 or signal ~= 0 and signal ~= 15)
-  client, waiting = nil, {}
+  local crashed = code ~= 0 or signal ~= 0 and signal ~= 15
+  client, waiting, crashes = nil, {}, crashes + (crashed and 1 or 0)
   vim.schedule(function()
     runs.abandon()
-    if crashed and restarts < MAX_RESTARTS then
-      restarts = restarts + 1
+    if crashed and ended.initialized and M.may_start_unasked() then
       vim.iter(attached):filter(vim.api.nvim_buf_is_loaded):each(M.attach)
     end
   end)
 end
 
----@param notify fun(message: string, level: integer) Tells the user that there is no server
 ---@return vim.lsp.Client?
-local function start(notify)
+local function start()
   local problem = config.missing_program()
   if problem then
-    notify(problem, vim.log.levels.ERROR)
+    vim.notify(problem, vim.log.levels.ERROR)
     return nil
   end
+  settings_sent = config.settings()
   local id = vim.lsp.start({
     name = "thought",
     cmd = { config.program(), "serve" },
     root_dir = vim.fn.getcwd(),
-    init_options = { runs = true, settings = config.settings() },
-    capabilities = { general = { positionEncodings = { "utf-8" } } },
-    -- A delay hides steady typing from the server, whose edits would then all be stale.
-    flags = { debounce_text_changes = 0 },
-    handlers = {
-      ["workspace/applyEdit"] = buffers.apply_edit,
-      ["window/showDocument"] = show_document,
-      ["thought/run"] = function(_, run)
-        runs.update(run)
-      end,
+    init_options = {
+      runs = true,
+      settings = settings_sent,
+      spelling = { setting = "vim.g.thought.settings.{snake_case}" },
     },
-    on_attach = { release_hover_key, differences.follow },
-    -- Scheduled, since Neovim sends the buffers only after this callback.
-    on_init = vim.schedule_wrap(function()
-      while #waiting > 0 do
-        table.remove(waiting, 1)()
-      end
-    end),
+    capabilities = { general = { positionEncodings = { "utf-8" } } },
+    handlers = HANDLERS,
+    on_attach = { release_keys, differences.follow },
+    on_init = {
+      intercept_requests,
+      -- Scheduled, since Neovim sends the buffers only after this callback.
+      vim.schedule_wrap(function()
+        while #waiting > 0 do
+          table.remove(waiting, 1)()
+        end
+        vim.cmd.redrawstatus()
+      end),
+    },
     on_exit = on_exit,
   }, {
     attach = false,
@@ -113,73 +156,107 @@ local function start(notify)
   return id and vim.lsp.get_client_by_id(id)
 end
 
+---The server knows a buffer by its name and file type, and Neovim reports a change of neither.
+---@param buf integer
+local function report_changes_of_identity(buf)
+  local uri, filetype = vim.uri_from_bufnr(buf), vim.bo[buf].filetype
+  local function on(event, action)
+    vim.api.nvim_create_autocmd(event, { group = group, buffer = buf, callback = action })
+  end
+  local function detach()
+    if client and client.initialized and client.attached_buffers[buf] then
+      vim.lsp.buf_detach_client(buf, client.id)
+    end
+  end
+  vim.api.nvim_clear_autocmds({ group = group, buffer = buf })
+  on("BufFilePre", detach)
+  on("BufFilePost", function()
+    if client and M.attach(buf) and client.initialized then
+      M.execute("renamed", { from = uri, to = vim.uri_from_bufnr(buf) })
+    end
+  end)
+  on("FileType", function()
+    if client and vim.bo[buf].filetype ~= filetype then
+      detach()
+      M.attach(buf)
+    end
+  end)
+end
+
+---@return boolean
+function M.is_running()
+  return client ~= nil and client.initialized == true
+end
+
+---@return boolean
+function M.may_start_unasked()
+  return client ~= nil or crashes <= MAX_RESTARTS and not config.missing_program()
+end
+
 ---Shares a buffer with the server.
 ---@param buf integer
 ---@return boolean attached
 function M.attach(buf)
-  client = client or start(vim.notify_once)
+  client = client or start()
   if not client then
     return false
+  elseif client.attached_buffers[buf] then
+    return true
   end
   buffers.ensure_name(buf)
-  -- The server knows a buffer by its name, and Neovim does not report a new one.
-  vim.api.nvim_clear_autocmds({ group = renames, buffer = buf })
-  vim.api.nvim_create_autocmd({ "BufFilePre", "BufFilePost" }, {
-    group = renames,
-    buffer = buf,
-    callback = function(event)
-      if client and event.event == "BufFilePost" then
-        vim.lsp.buf_attach_client(buf, client.id)
-      elseif client and client.attached_buffers[buf] then
-        vim.lsp.buf_detach_client(buf, client.id)
-      end
-    end,
-  })
+  report_changes_of_identity(buf)
   return vim.lsp.buf_attach_client(buf, client.id)
 end
 
----Calls `action` as soon as the server has these buffers.
----@param bufs integer[]
+---Calls `action` as soon as the server has the buffers among these documents.
+---@param documents thought.Document[]
 ---@param action fun()
-function M.with(bufs, action)
-  client = client or start(vim.notify)
-  if not (client and vim.iter(bufs):all(M.attach)) then
+function M.with(documents, action)
+  client = client or start()
+  if not client then
     return
-  elseif client.initialized then
+  end
+  action = messages.reporting(action)
+  for _, document in ipairs(documents) do
+    if type(document) == "number" then
+      if not vim.api.nvim_buf_is_loaded(document) then
+        return vim.notify("That buffer has been closed.", vim.log.levels.ERROR)
+      end
+      M.attach(document)
+    end
+  end
+  if client.initialized then
     action()
   else
     table.insert(waiting, action)
   end
 end
 
----Runs one of the server's commands, from inside `with`.
+---Runs one of the server's commands, starting the server if need be.
 ---@param command string
 ---@param argument? table
 ---@param on_result? fun(result: any)
-function M.execute(command, argument, on_result)
+---@param on_error? fun() In place of showing the error
+function M.execute(command, argument, on_result, on_error)
   local params = { command = "thought." .. command, arguments = { argument } }
-  assert(client, "no server"):request("workspace/executeCommand", params, function(problem, result)
-    if problem then
+  local function on_reply(problem, result)
+    if problem and on_error then
+      on_error()
+    elseif problem then
       vim.notify(problem.message, vim.log.levels.ERROR)
     elseif on_result then
-      on_result(result)
+      messages.reporting(on_result)(result)
     end
+  end
+  M.with({}, function()
+    assert(client, "no server"):request("workspace/executeCommand", params, on_reply)
   end)
 end
 
 function M.cancel()
   waiting = {}
-  if client and client.initialized then
+  if M.is_running() then
     M.execute("cancel")
-  end
-end
-
-function M.send_settings()
-  if client then
-    M.with({}, function()
-      local settings = { thought = config.settings() }
-      client:notify("workspace/didChangeConfiguration", { settings = settings })
-    end)
   end
 end
 

@@ -1,5 +1,6 @@
 -- Reads and completes the `:Thought` command line.
-local buffers = require("thought.buffers")
+local documents = require("thought.documents")
+local messages = require("thought.messages")
 local selection = require("thought.selection")
 local subcommands = require("thought.subcommands")
 
@@ -27,14 +28,18 @@ local function read_option(word, known, options)
   local kind = known[name]
   if not kind then
     error(("Unknown option %s. See :help :Thought."):format(word), 0)
+  elseif kind == "documents" and value == "" then
+    options[name] = vim.tbl_extend("force", options[name] or {}, { pick = true })
   elseif (kind == "flag") ~= (value == "") then
     error(("Write --%s%s."):format(name, kind == "flag" and " alone" or "=VALUE"), 0)
   elseif kind == "flag" then
     options[name] = true
-  elseif kind == "buffer" then
-    options[name] = buffers.load(value)
-  elseif kind == "buffers" then
-    options[name] = vim.list_extend(options[name] or {}, { buffers.load(value) })
+  elseif kind == "document" then
+    options[name] = documents.named(value)
+  elseif kind == "documents" then
+    options[name] = vim.list_extend(options[name] or {}, { documents.named(value) })
+  elseif kind == "files" then
+    options[name] = vim.list_extend(options[name] or {}, { documents.on_disk(value) })
   else
     options[name] = kind == "number" and tonumber(value) or value
   end
@@ -48,13 +53,13 @@ local function dispatch(call, from_selection)
   if not subcommand then
     error("Choose one of: " .. table.concat(names(subcommands), ", "), 0)
   end
-  local input = { options = {}, bufs = {} }
+  local input = { options = {}, documents = {} }
   while rest ~= "" do
     local word, after = next_word(rest)
     if vim.startswith(word, "--") then
       read_option(word, subcommand.options or {}, input.options)
     elseif subcommand.takes == "documents" then
-      table.insert(input.bufs, buffers.load(word))
+      table.insert(input.documents, documents.named(word))
     elseif subcommand.takes == "text" then
       input.text, after = rest, ""
     else
@@ -71,19 +76,23 @@ end
 ---@param call vim.api.keyset.create_user_command.command_args
 ---@param from_selection boolean Whether the range was typed as `'<,'>`
 function M.run(call, from_selection)
-  local ok, problem = pcall(dispatch, call, from_selection)
-  if not ok then
-    vim.notify(tostring(problem), vim.log.levels.ERROR)
-  end
+  messages.reporting(dispatch)(call, from_selection)
 end
 
 ---@param lead string
 ---@param prefix string
 ---@return string[]
-local function file_names(lead, prefix)
+local function document_names(lead, prefix)
+  local typed = lead:sub(#prefix + 1)
+  local found = vim.fn.getcompletion(typed, "file")
+  for _, name in ipairs(vim.fn.getcompletion(typed, "buffer")) do
+    if not vim.list_contains(found, name) then
+      table.insert(found, name)
+    end
+  end
   return vim.tbl_map(function(name)
     return prefix .. name:gsub(" ", "\\ ")
-  end, vim.fn.getcompletion(lead:sub(#prefix + 1), "file"))
+  end, found)
 end
 
 ---@param lead string The word being typed
@@ -93,7 +102,7 @@ function M.complete(lead, line)
   local name = line:match("Tho%a*%s+(%S+)%s")
   local subcommand = subcommands[name] or {}
   if subcommand.takes == "documents" and not vim.startswith(lead, "-") then
-    return file_names(lead, "")
+    return document_names(lead, "")
   end
   local words = name and {} or names(subcommands)
   for option, kind in vim.spairs(subcommand.options or {}) do
@@ -105,7 +114,7 @@ function M.complete(lead, line)
         table.insert(words, prefix .. value)
       end
     elseif kind ~= "number" then
-      return file_names(lead, prefix)
+      return document_names(lead, prefix)
     end
   end
   return vim.tbl_filter(function(word)

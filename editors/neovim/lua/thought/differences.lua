@@ -10,7 +10,7 @@ local latest_request = 0
 ---@return boolean
 local function is_in_conflict(buf, row)
   return vim.iter(vim.diagnostic.get(buf, { lnum = row })):any(function(found)
-    return found.source == "thought-ls"
+    return found.source == "thought-ls" and found.severity ~= vim.diagnostic.severity.HINT
   end)
 end
 

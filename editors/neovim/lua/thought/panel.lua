@@ -1,113 +1,77 @@
--- The side window that shows a run. It never takes focus, and shows model text as plain text.
+-- The side windows: one for the whole conversation, and one for each other run. None takes focus.
 local buffers = require("thought.buffers")
+local page = require("thought.page")
+local windows = require("thought.windows")
 
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("thought.panel")
-local LINE_LINK = "()%[([^%[%]]+)%]%(%a+:%S-#L(%d+)%S-%)()"
-local ANSWER_KEYS = {
-  {},
-  { { "a ask more · x explain in full", "Comment" } },
-  { { "<CR> go to line · Y copy · q close", "Comment" } },
-}
 
----@class thought.Panel
+---@class thought.Turn
 ---@field run thought.Run
----@field links {row: integer, first: integer, last: integer, line: integer}[]
+---@field page thought.Page
+---@field top integer The number of lines above it
 
----@type table<integer, thought.Panel> By buffer
+---@type table<integer, thought.Turn[]> By buffer
 local panels = {}
 
----@param run thought.Run
----@return boolean
-local function went_wrong(run)
-  return run.state == "failed" or run.state == "incomplete"
-end
-
----@param run thought.Run
----@return integer? buf
-local function buffer_of(run)
-  return (
-    vim.iter(pairs(panels)):find(function(_, panel)
-      return panel.run.id == run.id and panel.run.state == "running"
-    end)
-  )
-end
-
----Reduces links to their labels. Concealing their long targets would leave gaps in wrapped text.
----@param markdown string
----@return string[] lines, table[] links
-local function extract_links(markdown)
-  local lines, links = vim.split(vim.trim(markdown), "\r?\n"), {}
-  for row, text in ipairs(lines) do
-    local removed = 0
-    lines[row] = text:gsub(LINE_LINK, function(start, label, line, stop)
-      local first = start - 1 - removed
-      removed = removed + stop - start - #label
-      links[#links + 1] = { row = row, first = first, last = first + #label, line = tonumber(line) }
-      return label
-    end)
-  end
-  return lines, links
-end
-
----Goes to the line named under the cursor, or else next on its row.
----@param panel thought.Panel
-local function follow_link(panel)
-  local row, column = unpack(vim.api.nvim_win_get_cursor(0))
-  local link = vim.iter(panel.links):find(function(candidate)
-    return candidate.row == row and column < candidate.last
-  end)
-  local buf = link and buffers.find(panel.run.uri)
-  if buf then
-    local win = vim.fn.bufwinid(buf)
-    vim.api.nvim_set_current_win(win ~= -1 and win or M.open_window(buf))
-    vim.cmd.normal({ link.line .. "G^zv", bang = true })
-  elseif link then
-    vim.notify("The buffer that this answer is about has been closed.", vim.log.levels.WARN)
-  end
-end
-
----@param buf integer
----@param panel thought.Panel
-local function map_keys(buf, panel)
-  local function map(key, description, action)
-    vim.keymap.set("n", key, action, { buffer = buf, desc = description })
-  end
-  map("q", "Close", "<Cmd>bwipeout<CR>")
-  map("<C-c>", "Cancel", function()
-    if panel.run.state == "running" then
-      require("thought.client").execute("cancel", { run = panel.run.id })
+---@param id string A run's
+---@return integer? buf, integer? index
+local function find(id)
+  for buf, turns in pairs(panels) do
+    for index, turn in ipairs(turns) do
+      if turn.run.id == id then
+        return buf, index
+      end
     end
-  end)
-  map("Y", "Copy", function()
-    vim.fn.setreg(vim.v.register, (extract_links(panel.run.preview)))
-  end)
-  if panel.run.command == "reason" then
-    map("a", "Ask a follow-up question", "<Cmd>Thought followup<CR>")
-    map("x", "Explain in full", "<Cmd>Thought full<CR>")
-    map("<CR>", "Go to the line", function()
-      follow_link(panel)
-    end)
   end
 end
 
----@param run thought.Run
----@return string # The model, once it is known, and how the run stands
-function M.summary(run)
-  local model = ("%s (%s) · "):format(run.model, run["local"] and "local" or "remote")
-  return (run.model ~= "" and model or "") .. (went_wrong(run) and run.state or run.message)
-end
-
----@return thought.Run? run The one shown in the current window
-function M.current()
-  return (panels[vim.api.nvim_get_current_buf()] or {}).run
-end
-
 ---@param buf integer
----@return integer win
-function M.open_window(buf)
-  return vim.api.nvim_open_win(buf, false, { split = "right", win = -1 })
+---@return thought.Run
+local function last_run(buf)
+  return panels[buf][#panels[buf]].run
+end
+
+---The digits are keys only while a run asks, since they are counts otherwise.
+---@param buf integer
+local function map_options(buf)
+  local asker = vim.iter(panels[buf]):find(function(turn)
+    return turn.run.asking
+  end)
+  local options = asker and asker.run.asking.options or {}
+  for number = 1, math.max(#options, vim.b[buf].thought_options or 0) do
+    if options[number] then
+      vim.keymap.set("n", tostring(number), function()
+        require("thought.client").execute("answer", { run = asker.run.id, option = number - 1 })
+      end, { buffer = buf, desc = options[number] })
+    else
+      vim.keymap.del("n", tostring(number), { buffer = buf })
+    end
+  end
+  vim.b[buf].thought_options = #options
+end
+
+---@param command string
+---@return integer buf
+local function create(command)
+  local buf = buffers.scratch(command)
+  vim.bo[buf].undolevels = -1
+  -- The conversation outlasts its window.
+  vim.bo[buf].bufhidden = command == "reason" and "hide" or "wipe"
+  -- Not "markdown", which would wake the plugins that fetch images.
+  vim.bo[buf].filetype = "thought"
+  if not pcall(vim.treesitter.start, buf, "markdown") then
+    vim.bo[buf].syntax = "markdown"
+  end
+  require("thought.keys").map(buf, command)
+  vim.api.nvim_create_autocmd("BufUnload", {
+    buffer = buf,
+    callback = function()
+      panels[buf] = nil
+    end,
+  })
+  return buf
 end
 
 ---Takes over the window of this command's last run, or else stacks under the other panels.
@@ -117,80 +81,135 @@ end
 local function place(buf, command)
   local above
   for _, win in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
-    local shown = panels[vim.api.nvim_win_get_buf(win)]
-    if shown and shown.run.command == command and shown.run.state ~= "running" then
+    local shown = vim.api.nvim_win_get_buf(win)
+    local run = panels[shown] and last_run(shown)
+    if run and run.command == command and run.state ~= "running" then
       vim.api.nvim_win_set_buf(win, buf)
       return win
     end
-    above = shown and win or above
+    above = run and win or above
   end
   return above and vim.api.nvim_open_win(buf, false, { split = "below", win = above })
-    or M.open_window(buf)
+    or windows.open_beside(buf)
+end
+
+---@param win integer
+local function scroll_to_end(win)
+  vim.api.nvim_win_set_cursor(win, { vim.fn.line("$", win), 0 })
+end
+
+---Writes a turn and all below it, leaving alone the lines that have not changed.
+---@param buf integer
+---@param from integer The turn's index
+local function write(buf, from)
+  local turns, lines, spans = panels[buf], {}, {}
+  local top = turns[from].top
+  local function add(part)
+    for _, span in ipairs(part.spans) do
+      table.insert(spans, { top + #lines + span.row - 1, span })
+    end
+    vim.list_extend(lines, part.lines)
+  end
+  for index = from, #turns do
+    turns[index].top = top + #lines
+    add(turns[index].page)
+    local after = turns[index + 1]
+    vim.list_extend(lines, after and not after.run.followUp and { "", "---", "" } or { "" })
+  end
+  add(page.footer(last_run(buf)))
+
+  local shown, same = vim.api.nvim_buf_get_lines(buf, top, -1, false), 0
+  while same < #lines and lines[same + 1] == shown[same + 1] do
+    same = same + 1
+  end
+  vim.bo[buf].modifiable = true
+  vim.api.nvim_buf_set_lines(buf, top + same, -1, false, vim.list_slice(lines, same + 1))
+  vim.bo[buf].modifiable = false
+  vim.api.nvim_buf_clear_namespace(buf, namespace, top, -1)
+  for _, placed in ipairs(spans) do
+    local row, span = unpack(placed)
+    local look = { end_col = span.last, hl_group = span.highlight }
+    vim.api.nvim_buf_set_extmark(buf, namespace, row, span.first, look)
+  end
+end
+
+---A window follows the text for as long as its cursor is on the last line.
+---@param buf integer
+---@param from integer The first turn that has changed
+local function redraw(buf, from)
+  local wins = vim.fn.win_findbuf(buf)
+  local following = vim.tbl_filter(function(win)
+    return vim.fn.line(".", win) == vim.fn.line("$", win)
+  end, wins)
+  write(buf, from)
+  map_options(buf)
+  vim.iter(following):each(scroll_to_end)
+  for _, win in ipairs(wins) do
+    windows.set_title(win, page.summary(last_run(buf)))
+  end
+end
+
+---@return thought.Turn? turn The one under the cursor, if that is in a panel
+function M.current()
+  return vim.iter(panels[vim.api.nvim_get_current_buf()] or {}):rfind(function(turn)
+    return turn.top < vim.fn.line(".")
+  end)
+end
+
+---@return integer? buf
+function M.conversation()
+  return vim.iter(vim.tbl_keys(panels)):find(function(buf)
+    return last_run(buf).command == "reason"
+  end)
+end
+
+---@param id string
+---@return thought.Run? run If it is in the conversation
+function M.run(id)
+  local buf, index = find(id)
+  return buf and panels[buf][index].run
+end
+
+---Gives a panel a window in this tab page, scrolled to its end.
+---@param buf integer
+---@return integer win
+function M.reveal(buf)
+  local win = vim.fn.bufwinid(buf)
+  if win == -1 then
+    win = place(buf, last_run(buf).command)
+    windows.style_for_prose(win)
+    vim.wo[win][0].conceallevel, vim.wo[win][0].concealcursor = 2, "nc"
+    windows.set_title(win, page.summary(last_run(buf)))
+  end
+  scroll_to_end(win)
+  return win
 end
 
 ---@param run thought.Run
-function M.open(run)
-  local buf = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(buf, ("thought://%d/%s"):format(buf, run.command))
-  vim.bo[buf].bufhidden, vim.bo[buf].undolevels = "wipe", -1
-  local options = vim.wo[place(buf, run.command)][0]
-  options.wrap, options.linebreak, options.breakindent = true, true, true
-  options.number, options.relativenumber, options.spell, options.list = false, false, false, false
-  options.signcolumn, options.colorcolumn, options.conceallevel = "no", "", 2
-  options.statuscolumn, options.fillchars, options.foldenable = " ", "eob: ", false
-  -- Not "markdown", which would wake the plugins that fetch images.
-  vim.bo[buf].filetype = "thought"
-  vim.treesitter.start(buf, "markdown")
-
-  panels[buf] = { run = vim.tbl_extend("force", run, { state = "running" }), links = {} }
-  map_keys(buf, panels[buf])
-  vim.api.nvim_create_autocmd("BufUnload", {
-    buffer = buf,
-    callback = function()
-      panels[buf] = nil
-    end,
-  })
-end
-
----@param run thought.Run
----@return boolean drawn False if the user has closed its window
-function M.draw(run)
-  local buf = buffer_of(run)
-  if not buf then
+---@param reveal boolean Whether to open a window for it if there is none
+---@return boolean in_view
+function M.show(run, reveal)
+  local buf, index = find(run.id)
+  if buf and index then
+    panels[buf][index].run, panels[buf][index].page = run, page.of(run)
+  elseif reveal then
+    buf = run.command == "reason" and M.conversation() or create(run.command)
+    panels[buf] = panels[buf] or {}
+    index = math.max(#panels[buf], 1)
+    table.insert(panels[buf], { run = run, page = page.of(run), top = 0 })
+  else
     return false
   end
-  local problem = went_wrong(run) and run.message .. "\n\n" or ""
-  local question = run.question and "> " .. run.question:gsub("%s+", " ") .. "\n\n" or ""
-  -- A narrow window's bar has no room for a download's figures.
-  local body = run.state == "running" and run.preview == "" and run.message or run.preview
-  local lines, links = extract_links(problem .. question .. body)
-  panels[buf].run, panels[buf].links = run, links
-
-  vim.bo[buf].modifiable = true
-  vim.api.nvim_buf_set_lines(buf, 0, -1, false, lines)
-  vim.bo[buf].modifiable = false
-  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-  local function mark(row, column, look)
-    vim.api.nvim_buf_set_extmark(buf, namespace, row - 1, column, look)
+  redraw(buf, index)
+  if reveal then
+    M.reveal(buf)
   end
-  for _, link in ipairs(links) do
-    mark(link.row, link.first, { end_col = link.last, hl_group = "Underlined" })
-  end
-  if went_wrong(run) then
-    mark(1, 0, { end_col = #lines[1], hl_group = "WarningMsg" })
-  elseif run.command == "reason" and run.state == "done" then
-    mark(#lines, 0, { virt_lines = ANSWER_KEYS })
-  end
-
-  for _, win in ipairs(vim.fn.win_findbuf(buf)) do
-    vim.wo[win][0].winbar = " " .. M.summary(run):gsub("%%", "%%%%") .. "%<"
-  end
-  return true
+  return vim.fn.bufwinid(buf) ~= -1
 end
 
 ---@param run thought.Run
 function M.close(run)
-  local buf = buffer_of(run)
+  local buf = find(run.id)
   if buf then
     vim.api.nvim_buf_delete(buf, { force = true })
   end

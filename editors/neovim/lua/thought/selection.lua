@@ -1,4 +1,7 @@
 -- The text that a command is about. It follows edits while a prompt is open or the server starts.
+local buffers = require("thought.buffers")
+local windows = require("thought.windows")
+
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("thought.selection")
@@ -6,7 +9,7 @@ local namespace = vim.api.nvim_create_namespace("thought.selection")
 ---@class thought.Selection
 ---@field buf integer
 ---@field blank boolean Whether it is a bare cursor on an empty line
----@field range fun(): lsp.Range Where it is now. Call it once.
+---@field range fun(): lsp.Range Where it is now
 
 ---@param call vim.api.keyset.create_user_command.command_args
 ---@param from_selection boolean Whether the range was typed as `'<,'>`
@@ -25,30 +28,47 @@ local function bounds(call, from_selection)
   return { call.line1 - 1, first[3] - 1, call.line2 - 1, region[#region][2][3] }
 end
 
----@param call vim.api.keyset.create_user_command.command_args
----@param from_selection boolean
+---@param row integer
+---@param column integer
+---@param end_row integer
+---@param end_column integer
 ---@return thought.Selection
-function M.capture(call, from_selection)
+local function followed(row, column, end_row, end_column)
   local buf = vim.api.nvim_get_current_buf()
-  local row, column, end_row, end_column = unpack(bounds(call, from_selection))
+  local is_cursor = row == end_row and column == end_column
   local mark = vim.api.nvim_buf_set_extmark(buf, namespace, row, column, {
     end_row = end_row,
     end_col = end_column,
-    end_right_gravity = call.range == 0,
+    end_right_gravity = is_cursor,
     strict = false,
   })
   return {
     buf = buf,
-    blank = call.range == 0 and not vim.api.nvim_get_current_line():find("%S"),
+    blank = is_cursor and not vim.api.nvim_get_current_line():find("%S"),
     range = function()
       local now = vim.api.nvim_buf_get_extmark_by_id(buf, namespace, mark, { details = true })
-      vim.api.nvim_buf_del_extmark(buf, namespace, mark)
       return {
         start = { line = now[1], character = now[2] },
         ["end"] = { line = now[3].end_row, character = now[3].end_col },
       }
     end,
   }
+end
+
+---In one of the plugin's own windows, it is the cursor of the window that the user came from.
+---@param call vim.api.keyset.create_user_command.command_args
+---@param from_selection boolean
+---@return thought.Selection? selection Nil if only the plugin's windows are open
+function M.capture(call, from_selection)
+  if buffers.is_scratch(0) then
+    local win = windows.of_the_user()
+    if not win then
+      return nil
+    end
+    vim.api.nvim_set_current_win(win)
+    call = vim.tbl_extend("force", call, { range = 0 })
+  end
+  return followed(unpack(bounds(call, from_selection)))
 end
 
 return M

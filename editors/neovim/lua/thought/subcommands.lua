@@ -1,36 +1,76 @@
 -- What each `:Thought` subcommand takes and does.
+local answers = require("thought.answers")
 local buffers = require("thought.buffers")
 local client = require("thought.client")
 local config = require("thought.config")
+local documents = require("thought.documents")
+local messages = require("thought.messages")
 local panel = require("thought.panel")
 local pickers = require("thought.pickers")
-local runs = require("thought.runs")
+local question = require("thought.question")
+local status = require("thought.status")
+local windows = require("thought.windows")
 
 ---@class thought.Input
 ---@field options table<string, any> Named as the server names them
 ---@field text? string What follows the options
----@field bufs integer[] The documents named
----@field selection fun(): thought.Selection
+---@field documents thought.Document[]
+---@field selection fun(): thought.Selection?
+
+---@alias thought.OptionKind "flag"|"number"|"path"|"files"|"document"|"documents"|string[]
 
 ---@class thought.Subcommand
 ---@field run fun(input: thought.Input)
 ---@field takes? "text"|"documents"
----@field options? table<string, "flag"|"number"|"buffer"|"buffers"|string[]>
+---@field options? table<string, thought.OptionKind>
 
 ---@type table<string, thought.Subcommand>
 local M = {}
 
-local REASON_OPTIONS = {
+local QUESTION_OPTIONS = {
   style = { "auto", "draft", "chaining", "symbolism", "lexicon", "full" },
   depth = { "quick", "vote", "refine", "debate", "graph" },
+  diff = "flag",
+  source = "documents",
+  image = "files",
 }
 
----@return string id The answer in the current window, or else the latest
-local function answer_id()
-  local shown = panel.current()
-  local answer = shown and shown.command == "reason" and shown.result and shown
-    or runs.latest_answer
-  return answer and answer.id or error("There is no answer yet. Ask with :Thought reason.", 0)
+---@param input thought.Input
+---@return thought.Selection
+local function required_selection(input)
+  return input.selection() or error("Open a file first.", 0)
+end
+
+---@param list thought.Document[]
+---@return string[]? uris Nil if there are none
+local function uris(list)
+  return #list > 0 and vim.tbl_map(documents.uri, list) or nil
+end
+
+---@param input thought.Input
+---@param title string
+---@param selection? thought.Selection
+local function ask(input, title, selection)
+  local argument, images = input.options, input.options.image or {}
+  pickers.sources(argument.source, function(sources)
+    local added = vim.list_extend(vim.list_slice(sources), images)
+    local labels = table.concat(vim.tbl_map(documents.label, added), ", ")
+    question.get(
+      input.text,
+      title .. (#added > 0 and ", with " .. labels or ""),
+      function(text, done)
+        client.with(vim.list_extend({ selection and selection.buf }, sources), function()
+          if selection then
+            argument.uri, argument.range = documents.uri(selection.buf), selection.range()
+            argument.diagnostics = buffers.diagnostics(selection.buf)
+          end
+          argument.question, argument.source, argument.image = text, nil, nil
+          argument.sources, argument.images = uris(sources), uris(images)
+          client.execute("conciseReason", argument, done)
+        end)
+      end
+    )
+  end)
 end
 
 M.expand = {
@@ -38,23 +78,27 @@ M.expand = {
   options = {
     checklist = "flag",
     skeleton = "flag",
+    docstring = "flag",
     polish = "flag",
     length = { "brief", "normal", "long" },
     route = { "auto", "skeleton", "direct" },
     revise = { "redo", "deepen" },
     points = "number",
-    source = "buffers",
+    source = "documents",
   },
   run = function(input)
-    local selection, argument = input.selection(), input.options
-    local sources = argument.source or {}
-    local topic = input.text or ((argument.revise or not selection.blank) and "" or nil)
-    pickers.text(topic, "Topic (none fills the empty sections): ", function(prompt)
-      client.with({ selection.buf, unpack(sources) }, function()
-        argument.uri, argument.range = vim.uri_from_bufnr(selection.buf), selection.range()
-        argument.prompt = prompt ~= "" and prompt or nil
-        argument.source, argument.sources = nil, vim.tbl_map(vim.uri_from_bufnr, sources)
-        client.execute("outlineExpand", argument)
+    local selection, argument = required_selection(input), input.options
+    local is_commit = vim.bo[selection.buf].filetype == "gitcommit"
+    local needs_topic = selection.blank and not (argument.revise or argument.docstring or is_commit)
+    local topic = input.text or (not needs_topic and "" or nil)
+    pickers.sources(argument.source, function(sources)
+      pickers.text(topic, "Topic (none fills the empty sections): ", function(prompt)
+        client.with({ selection.buf, unpack(sources) }, function()
+          argument.uri, argument.range = documents.uri(selection.buf), selection.range()
+          argument.prompt = prompt ~= "" and prompt or nil
+          argument.source, argument.sources = nil, uris(sources)
+          client.execute("outlineExpand", argument)
+        end)
       end)
     end)
   end,
@@ -62,39 +106,40 @@ M.expand = {
 
 M.reason = {
   takes = "text",
-  options = REASON_OPTIONS,
+  options = vim.tbl_extend("error", QUESTION_OPTIONS, { ["no-file"] = "flag" }),
   run = function(input)
-    local selection, argument = input.selection(), input.options
-    pickers.text(input.text, "Question: ", function(question)
-      client.with({ selection.buf }, function()
-        argument.uri, argument.range = vim.uri_from_bufnr(selection.buf), selection.range()
-        argument.question, argument.diagnostics = question, buffers.diagnostics(selection.buf)
-        client.execute("conciseReason", argument)
-      end)
-    end)
+    local selection = not input.options["no-file"] and input.selection()
+    input.options["no-file"] = nil
+    if not selection or buffers.is_empty(selection.buf) then
+      return ask(input, "Question")
+    end
+    ask(input, "Question about " .. documents.label(selection.buf), selection)
   end,
 }
 
 M.followup = {
   takes = "text",
-  options = REASON_OPTIONS,
+  options = QUESTION_OPTIONS,
   run = function(input)
-    local argument = vim.tbl_extend("error", input.options, { followUp = answer_id() })
-    pickers.text(input.text, "Follow-up: ", function(question)
-      client.with({}, function()
-        argument.question = question
-        client.execute("conciseReason", argument)
-      end)
-    end)
+    input.options.followUp = answers.chosen().id
+    ask(input, "Follow-up question")
   end,
 }
 
 M.full = {
   run = function()
-    local argument = { followUp = answer_id(), style = "full" }
-    client.with({}, function()
-      client.execute("conciseReason", argument)
-    end)
+    client.execute("conciseReason", { followUp = answers.chosen().id, style = "full" })
+  end,
+}
+
+M.diff = { run = answers.diff }
+
+M.apply = { run = answers.apply }
+
+M.panel = {
+  run = function()
+    local buf = panel.conversation() or error("There is no conversation yet.", 0)
+    vim.api.nvim_set_current_win(panel.reveal(buf))
   end,
 }
 
@@ -102,9 +147,10 @@ M.merge = {
   takes = "documents",
   options = {
     kind = { "auto", "versions", "separate" },
-    base = "buffer",
+    base = "document",
     depth = { "quick", "graph" },
-    prefer = "buffer",
+    prefer = "document",
+    output = "path",
     report = "flag",
     page = "flag",
   },
@@ -114,18 +160,25 @@ M.merge = {
       error("Choose --report or --page, not both.", 0)
     end
     argument.report, argument.page = argument.page and "html" or argument.report, nil
-    local function merge(bufs, base)
-      client.with(vim.list_extend({ base }, bufs), function()
-        argument.base = base and vim.uri_from_bufnr(base)
-        argument.uris = vim.tbl_map(vim.uri_from_bufnr, bufs)
-        argument.prefer = argument.prefer and vim.uri_from_bufnr(argument.prefer)
-        client.execute("mergeDocuments", argument)
-      end)
+    local function merge(sources, base)
+      local function send(output)
+        client.with(vim.list_extend({ base }, sources), function()
+          argument.uris, argument.base = uris(sources), base and documents.uri(base)
+          argument.prefer = argument.prefer and documents.uri(argument.prefer)
+          argument.output = output and documents.uri(output)
+          client.execute("mergeDocuments", argument)
+        end)
+      end
+      local spine = argument.prefer or sources[1]
+      if argument.output or documents.is_word(spine) then
+        return pickers.word_output(argument.output, spine, send)
+      end
+      send()
     end
-    if #input.bufs > 0 then
-      merge(input.bufs, argument.base)
+    if #input.documents > 0 then
+      merge(input.documents, argument.base)
     else
-      pickers.documents(argument.base, merge)
+      pickers.to_merge(argument.base, merge)
     end
   end,
 }
@@ -134,13 +187,11 @@ M.cancel = { run = client.cancel }
 
 M.actions = {
   run = function(input)
-    local selection = input.selection()
+    local selection = required_selection(input)
     client.with({ selection.buf }, function()
       local range = selection.range()
       local first, last = range.start, range["end"]
       vim.lsp.buf.code_action({
-        -- By default Neovim shows a server only the diagnostics that came from it.
-        context = { diagnostics = buffers.diagnostics(selection.buf, first.line) },
         range = not vim.deep_equal(first, last) and {
           start = { first.line + 1, first.character },
           ["end"] = { last.line + 1, math.max(last.character - 1, 0) },
@@ -152,17 +203,16 @@ M.actions = {
 
 M.model = {
   run = function()
-    local function choose(model)
-      local settings = config.settings()
-      -- These belong to the old provider, and its key must not reach the new one.
-      settings.base_url, settings.model = nil, nil
-      settings.api_key, settings.api_key_command = nil, nil
-      config.update({ settings = vim.tbl_extend("force", settings, model.settings) })
-      client.send_settings()
-    end
-    client.with({}, function()
-      client.execute("models", nil, function(models)
-        pickers.model(models, choose)
+    client.execute("models", nil, function(models)
+      pickers.model(models, function(settings)
+        config.choose_model(settings)
+        -- A command may have a model of its own, or another setting may still be wrong.
+        status.fetch(function(now)
+          if now.problem then
+            return vim.notify(now.problem, vim.log.levels.WARN)
+          end
+          messages.echo("Now " .. status.describe(now))
+        end)
       end)
     end)
   end,
@@ -170,28 +220,23 @@ M.model = {
 
 M.stop = {
   run = function()
-    client.with({}, function()
-      client.execute("stopEngine", nil, function(stopped)
-        vim.notify(stopped and "The engine has stopped." or "No engine was running.")
-      end)
+    client.execute("stopEngine", nil, function(stopped)
+      vim.notify(stopped and "The engine has stopped." or "No engine was running.")
     end)
   end,
 }
 
 M.last = {
   run = function()
-    local function show(result)
+    client.execute("lastResult", nil, function(result)
       if not result then
         return vim.notify("There is no result yet.")
       end
       local buf = vim.api.nvim_create_buf(true, false)
       vim.bo[buf].modifiable = true
       vim.api.nvim_buf_set_lines(buf, 0, -1, false, vim.split(result.text, "\r?\n"))
-      vim.api.nvim_set_current_win(panel.open_window(buf))
+      vim.api.nvim_set_current_win(windows.open_beside(buf))
       vim.bo[buf].filetype = "markdown"
-    end
-    client.with({}, function()
-      client.execute("lastResult", nil, show)
     end)
   end,
 }
