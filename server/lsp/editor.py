@@ -47,6 +47,7 @@ class Change(NamedTuple):
 class Editor:
     def __init__(self, server: LanguageServer) -> None:
         self.server = server
+        self.name = ""
         self.root = Path.cwd()
         self.options: dict[str, Any] = {}
         self.settings: object = {}

@@ -86,6 +86,7 @@ def create_server() -> tuple[LanguageServer, Editor]:
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
         options = params.initialization_options
+        editor.name = params.client_info.name if params.client_info else ""
         editor.options = options if isinstance(options, dict) else {}
         editor.settings = editor.options.get("settings") or {}
         editor.root = Path(server.workspace.root_path or editor.root)

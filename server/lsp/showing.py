@@ -50,7 +50,9 @@ async def edit_latest(
         if editor.latest(then) is not now:
             continue
         spans = now.ranges([(edit.start, edit.end) for edit in edits])
-        changes = [(span, edit.text) for span, edit in zip(spans, edits, strict=True)]
+        changes = [
+            (span, _text_of(edit, now, editor)) for span, edit in zip(spans, edits, strict=True)
+        ]
         if await apply(editor, now.edit(changes), label):
             return editor.shows_runs or await _arrived(editor, now, edits[0])
         if not await is_edited(editor, now):
@@ -68,6 +70,13 @@ async def apply(editor: Editor, edit: types.WorkspaceEdit, label: str) -> bool:
 async def is_edited(editor: Editor, buffer: Buffer) -> bool:
     """Waits for the change that made an edit stale."""
     return await editor.wait_until(lambda: editor.latest(buffer) is not buffer, SECONDS_FOR_AN_ECHO)
+
+
+def _text_of(edit: Edit, buffer: Buffer, editor: Editor) -> str:
+    """Below the last line, stock Neovim takes a final line end for one more, empty line."""
+    is_below = edit.start == len(buffer.text) and buffer.text.endswith("\n")
+    is_stock_neovim = editor.name == "Neovim" and not editor.shows_runs
+    return edit.text.removesuffix("\n") if is_below and is_stock_neovim else edit.text
 
 
 async def _arrived(editor: Editor, before: Buffer, edit: Edit) -> bool:
