@@ -85,6 +85,7 @@ def wording_of(prose: str, language: Language) -> Wording:
     ):
         words.setdefault(language.stem(word), word)
     places = [*places_in(plain.title() if is_shouted else plain, language)]
+    ends = _end_dates(plain, values, language)
     subject = _subject(plain, language)
     named = [stem for token, stem in zip(tokens[1:], stems[1:], strict=True) if token[0].isupper()]
     return Wording(
@@ -95,12 +96,17 @@ def wording_of(prose: str, language: Language) -> Wording:
         ),
         tuple(stem for stem in stems if stem[0] == "⟨" or stem[0].isalnum()),
         words,
-        [*(_counted(each, plain, language) for each in values), *places, *_literals(literals)],
+        [
+            *(_counted(each, plain, language) for each in values),
+            *places,
+            *ends,
+            *_literals(literals),
+        ],
         {value: _names_near(plain, value, language) for value in values},
         frozenset(kind for kind, pattern in language.logic.items() if pattern.search(plain)),
         tuple(name for name in named if name in words and words[name] not in language.common_names),
         subject,
-        places[0].kind if places else _question(plain, values, language),
+        [*places, *ends][0].kind if places or ends else _question(plain, values, language),
         bool(language.phrases["leaning"].match(text)),
         is_shouted,
         language.name,
@@ -179,3 +185,14 @@ def _question(text: str, values: Sequence[Value], language: Language) -> str:
         return ""
     before = text[max(0, terms[0].span.start - 400) : terms[0].span.start]
     return "period" if language.questions["period"].search(f"{before}⟨term⟩") else ""
+
+
+def _end_dates(text: str, values: Sequence[Value], language: Language) -> list[Value]:
+    """The day on which a contract ends answers the same question as its term."""
+    return [
+        Value("period", f"{value.amount} at the latest", value.span)
+        for value in values
+        if value.kind == "date"
+        and "end" in language.questions
+        and language.questions["end"].search(f"{text[: value.span.start][-400:]}⟨date⟩")
+    ]

@@ -47,3 +47,20 @@ async def test_titles_name_one_subject_or_two_settings(titles, times):
         *(f"# A\n\n## {each}\n\nIt runs until we close the site.\n" for each in titles)
     )
     assert result.text.count("It runs") == times
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "conflicts"),
+    [
+        ("This Agreement lasts for two years.", "This Agreement expires on March 31, 2031.", 1),
+        ("The Term is three years.", "The Term runs until 1 May 2030.", 1),
+        (
+            "Der Vertrag läuft für zwei Jahre und wird nicht verlängert.",
+            "Die Vereinbarung endet am 31. März 2031, und sie wird nicht erneuert.",
+            1,
+        ),
+        ("This Agreement lasts for two years.", "This Agreement is signed on March 31, 2031.", 0),
+    ],
+)
+async def test_an_end_date_and_a_term_answer_one_question(ours, theirs, conflicts):
+    assert len((await merged(f"{ours}\n", f"{theirs}\n")).conflicts) == conflicts
