@@ -19,6 +19,8 @@ _NOT_TEXT = {
     "form fields": "input:not([type=hidden]), select",
     "hidden text": "[hidden], [style*='display:none' i], [style*='display: none' i]",
 }
+_LONGEST_LIST = 1000
+"""markdownify counts each item's predecessors anew."""
 
 
 def read(data: bytes, name: str) -> Extracted:
@@ -35,6 +37,9 @@ def read(data: bytes, name: str) -> Extracted:
         picture.replace_with(str(picture.get("alt", "")))
     for lettered in page.select("ol[type=a i], ol[type=i i], ol:has(> li[value])"):
         _write_labels(lettered)
+    for numbered in page.select("ol"):
+        if len(numbered.contents) > _LONGEST_LIST:
+            _write_labels(numbered)
     converter = MarkdownConverter(
         heading_style="atx",
         bullets="-",

@@ -98,3 +98,8 @@ def test_an_unreadable_file_is_refused_with_the_cause(data, cause):
 def test_a_small_file_that_unpacks_past_the_limit_is_refused():
     with pytest.raises(InputError, match="unpacks to more than the limit of 40 MB"):
         read(docx(" " * package.XML_BYTES), "a.docx")
+
+
+def test_a_file_of_empty_tags_is_refused_before_it_fills_the_memory():
+    with pytest.raises(InputError, match="limit of 2,000,000 tags"):
+        read(docx("<w:p/>" * package.XML_TAGS), "a.docx")

@@ -13,6 +13,8 @@ Element = etree._Element
 UNPACKED_BYTES = 500 * 10**6
 XML_BYTES = 40 * 10**6
 """Of all the parts that are parsed, since a tree takes many times its text's size in memory."""
+XML_TAGS = 2_000_000
+"""Each takes memory, however short. Word writes fewer in `XML_BYTES`."""
 NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 W = f"{{{NAMESPACE}}}"
 RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
@@ -24,7 +26,7 @@ class Package:
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
         self._trees: dict[str, Element] = {}
-        self._parsed_bytes = 0
+        self._parsed_bytes = self._parsed_tags = 0
         if data.startswith(_COMPOUND_FILE):
             if "EncryptedPackage".encode("utf-16-le") in data:
                 raise self._encrypted()
@@ -65,9 +67,13 @@ class Package:
                 self._parsed_bytes += self._archive.getinfo(path).file_size
             if self._parsed_bytes > XML_BYTES:
                 raise self._too_large(XML_BYTES)
+            data = self._bytes(path)
+            self._parsed_tags += data.count(b"<")
+            if self._parsed_tags > XML_TAGS:
+                raise InputError(f"{self.name} is over the limit of {XML_TAGS:,} tags. Split it.")
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
             try:
-                tree = etree.fromstring(self._bytes(path), parser)
+                tree = etree.fromstring(data, parser)
             except etree.XMLSyntaxError:
                 raise self.damaged() from None
             if tree.getroottree().docinfo.internalDTD is not None:
