@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lsprotocol import types
 
-from thoughtls.server.commands import Result
+from thoughtls.server.commands import Command, Result
 from thoughtls.server.commands.reason import Reason
 from thoughtls.server.commands.threads import Threads, Turn
 from thoughtls.server.following import nearest
@@ -47,9 +47,13 @@ class Answers:
         buffers = {**asked.buffers, **{buffer.uri: buffer for buffer in earlier.values()}}
         self._store(run, _Kept({identity(uri): buffer for uri, buffer in buffers.items()}))
         if command.follow_up:
-            # Should it fail, it can be asked again, or followed up from the answer before it.
-            self.threads.keep(run, Turn(command, command.follow_up.outcome))
+            self.threads.keep(run, command.follow_up)
         return replace(asked, buffers=buffers)
+
+    def keep_question(self, run: str, command: Command) -> None:
+        """A follow-up that fails can be asked again, or followed from the answer before it."""
+        if isinstance(command, Reason) and command.follow_up:
+            self.threads.keep(run, Turn(command, command.follow_up.outcome))
 
     def keep(self, run: str, asked: Asked, result: Result[Outcome]) -> None:
         command, answer = asked.command, result.outcome
@@ -65,9 +69,11 @@ class Answers:
         self._store(run, _Kept(files, suggestion))
 
     def suggestion(self, run: str) -> Suggestion:
-        if not (suggestion := self._recall(run).suggestion):
+        if not (kept := self._kept.get(run)):
+            raise InputError("That answer's fix is no longer kept. Ask for it again.")
+        if not kept.suggestion:
             raise InputError("That answer holds no change to apply.")
-        return suggestion
+        return kept.suggestion
 
     def with_fixes_at(self, buffer: Buffer, at: types.Range) -> Iterator[str]:
         """The runs whose fixes are for this place, newest first."""
@@ -99,8 +105,3 @@ class Answers:
         self._kept[run] = kept
         if len(self._kept) > _KEPT:
             self._kept.popitem(last=False)
-
-    def _recall(self, run: str) -> _Kept:
-        if run not in self._kept:
-            raise InputError("That answer is no longer kept. Ask the question afresh.")
-        return self._kept[run]

@@ -136,6 +136,7 @@ class Dispatcher:
         editor = self._editor
         await self._deselect(asked)
         asked = await asked.with_files_read(editor, run)
+        self.answers.keep_question(run.id, asked.command)
         folder = editor.folder_of(asked.origin[0].uri if asked.origin else "")
         caller = Caller(self._pool, run, editor.layer(), folder, self._open_files)
         result = self._last = run.result = await asked.command.run(caller)
