@@ -36,8 +36,8 @@ class Caller:
     layer: "Layer"
     folder: Path
     """Whose project settings apply when the command has no file, and where code is looked for."""
-    open_files: "Callable[[], Sequence[Input]]" = tuple
-    """The editor's buffers as they are now, which are read in place of their files."""
+    open_files: "Callable[[], Sequence[Input]] | None" = None
+    """Gives an editor's buffers as they are now, which are read in place of their files."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Result(Generic[Made]):
     placements: "Sequence[Placement]" = ()
     """The result as changes to the edited file, if the command has one."""
     report: str | None = None
+    patch: str | None = None
+    """What the command line prints in place of the text. Empty if no change could be made."""
     sources: "Mapping[str, Input]" = field(default_factory=dict)
     """The inputs, by the names that the result gives them."""
 

@@ -1,5 +1,6 @@
 """From a question to its answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import anyio
@@ -7,7 +8,7 @@ import anyio
 from thoughtls.strategies.choices import Depth, Style
 from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.graph import Trace
-from thoughtls.strategies.model import Message, estimate_prompt_tokens
+from thoughtls.strategies.model import Image, Message, estimate_prompt_tokens
 from thoughtls.strategies.reason.context import Context, Scope, gather
 from thoughtls.strategies.reason.depths import Verdict, plan_for
 from thoughtls.strategies.reason.fix import Fix
@@ -40,6 +41,7 @@ class Question:
     """Makes it a follow-up, about the code that the thread began with."""
     wants_change: bool = False
     """Asks for the code in question to be rewritten, whatever the words say."""
+    images: Sequence[Image] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +123,7 @@ def _with_question(question: Question, tools: Tools) -> Thread:
     context = gather(question.scope, text, room, abilities, thread.context)
     if context and context.text:
         parts.insert(0, context.text)
-    turn = Message("user", "\n".join(parts))
+    turn = Message("user", "\n".join(parts), tuple(question.images))
     return replace(thread, manner=manner, context=context, turns=(*thread.turns, turn))
 
 

@@ -1,0 +1,71 @@
+"""Which files hold which names. It is kept in memory, and reads again only what has changed."""
+
+import string
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+_NAME_BYTES = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
+_SEPARATE_NAMES = bytes(byte if byte in _NAME_BYTES else ord(" ") for byte in range(256)).lower()
+_PROJECTS_KEPT = 4
+
+
+class Index:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._clear()
+
+    def update(self, versions: Mapping[str, Hashable], read: Callable[[str], bytes]) -> None:
+        with self._lock:
+            if len(self._paths) > 2 * len(versions) + 1000:
+                self._clear()
+            for path in self._versions.keys() - versions.keys():
+                del self._versions[path], self._numbers[path]
+            for path, version in versions.items():
+                if self._versions.get(path) != version:
+                    self._add(path, read(path))
+                    self._versions[path] = version
+
+    def with_word(self, word: str) -> set[str]:
+        with self._lock:
+            return self._holding([word.encode(errors="replace").translate(_SEPARATE_NAMES).strip()])
+
+    def with_part(self, part: str) -> set[str]:
+        with self._lock:
+            if self._names_joined != len(self._files_of):
+                self._names = b" %b " % b" ".join(self._files_of)
+                self._names_joined = len(self._files_of)
+            wanted, names, found = part.encode(errors="replace").lower(), self._names, []
+            at = names.find(wanted) if wanted.strip() else -1
+            while at >= 0:
+                end = names.index(b" ", at)
+                found.append(names[names.rindex(b" ", 0, at) + 1 : end])
+                at = names.find(wanted, end + 1)
+            return self._holding(found)
+
+    def _add(self, path: str, data: bytes) -> None:
+        """A changed file gets a new number, and its old one no longer counts."""
+        number = self._numbers[path] = len(self._paths)
+        self._paths.append(path)
+        files_of = self._files_of
+        for name in set(data.translate(_SEPARATE_NAMES).split()):
+            files_of[name].append(number)
+
+    def _holding(self, names: Iterable[bytes]) -> set[str]:
+        numbers = set[int]().union(*(self._files_of.get(name, ()) for name in names))
+        return {path for n in numbers if self._numbers.get(path := self._paths[n]) == n}
+
+    def _clear(self) -> None:
+        self._versions: dict[str, Hashable] = {}
+        self._numbers: dict[str, int] = {}
+        self._paths: list[str] = []
+        self._files_of: dict[bytes, list[int]] = defaultdict(list)
+        self._names = b""
+        self._names_joined: int = 0
+
+
+@lru_cache(_PROJECTS_KEPT)
+def index_of(root: Path) -> Index:
+    return Index()

@@ -1,0 +1,71 @@
+"""From a definition to the code that depends on it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from thoughtls.strategies.code.files import File
+from thoughtls.strategies.code.project import Project, Symbol, Target
+from thoughtls.strategies.code.references import names_in
+
+_CALLING_FILES = 6
+_MOST_CALLS = 20
+_MOST_KEYS = 4
+_MOST_USES_OF_A_KEY = 8
+_KEY = re.compile(r"""[(\[]\s*['"]([A-Za-z][\w .:/-]{2,40})['"]\s*[,)\]]|case ['"](\w{3,40})['"]""")
+
+
+def callers_of(symbol: Symbol, project: Project) -> Iterator[Target]:
+    """The lines that use it. A constructor is used by its class's name."""
+    definition = symbol.definition
+    if definition.name in ("__init__", "constructor", "initialize") and definition.parent:
+        symbol = symbol._replace(definition=definition.parent)
+    name = symbol.definition.name
+    paths = project.nearest(project.with_word(name), "", symbol.file)
+    files = islice(project.files(paths), _CALLING_FILES)
+    mention = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+    uses = (use for file in files for use in _uses(mention, file, project).items())
+    for user, rows in islice(uses, _MOST_CALLS):
+        if user == symbol:
+            continue
+        for reference in names_in(user.outline, range(rows[0], rows[0] + 1)).used:
+            targets = project.resolve(reference, user) if reference.name == name else ()
+            if same := [each for each in targets if each.symbol == symbol]:
+                yield Target(user, same[0].likelihood, rows)
+                break
+
+
+def overrides_of(symbol: Symbol, project: Project) -> list[Target]:
+    """The same method in the direct subclasses of its class."""
+    name, owner = symbol.definition.name, symbol.definition.owner
+    return [
+        Target(each)
+        for each in (project.named(name, symbol.file) if symbol.definition.parent else ())
+        if each.definition.parent and owner in each.definition.parent.bases
+    ]
+
+
+def sharing_keys(symbol: Symbol, rows: Collection[int], project: Project) -> Iterator[Target]:
+    """Settings, events and routes are tied together by a string, and not by a name."""
+    outline = symbol.outline
+    code = "\n".join(outline.lines[row] for row in sorted(rows) if row not in outline.comments)
+    keys = dict.fromkeys(argument or label for argument, label in _KEY.findall(code))
+    for key in islice(keys, _MOST_KEYS):
+        paths = set.intersection(*map(project.with_word, re.findall(r"\w+", key)))
+        quoted = re.compile(rf"""['"]{re.escape(key)}['"]""")
+        files = project.files(project.nearest(paths, "", symbol.file))
+        files = islice((file for file in files if quoted.search(file.text)), _CALLING_FILES)
+        uses = [use for file in files for use in _uses(quoted, file, project).items()]
+        if len(uses) <= _MOST_USES_OF_A_KEY:
+            yield from (Target(user, rows=found) for user, found in uses if user != symbol)
+
+
+def _uses(pattern: re.Pattern[str], file: File, project: Project) -> dict[Symbol, list[int]]:
+    uses = defaultdict(list)
+    row = counted = 0
+    for found in pattern.finditer(file.text):
+        row, counted = row + file.text.count("\n", counted, found.start()), found.start()
+        if (user := project.symbol_at(file, row)) and row not in user.outline.comments:
+            uses[user].append(row)
+    return uses

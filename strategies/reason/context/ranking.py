@@ -1,0 +1,252 @@
+"""Which code a question needs: what its code leads to, weighed by how well that matches its words.
+
+Weight starts at the code in question, at what the question names and at the best matches of a
+search. It flows along references, and weakens at each hop, less so through code that matches.
+"""
+
+import heapq
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from thoughtls.strategies.code.modules import distance
+from thoughtls.strategies.code.project import Project, Symbol, Target
+from thoughtls.strategies.code.references import Reference, names_in
+from thoughtls.strategies.code.uses import callers_of, overrides_of, sharing_keys
+from thoughtls.strategies.reason.context.mentions import Mention, Place
+from thoughtls.strategies.reason.context.scope import Focus
+from thoughtls.strategies.reason.context.terms import Terms
+
+# Shares of weight, set on the tuning questions of docs/benchmarks/context.md.
+_HOP = 0.6
+_UNMATCHED = 0.5
+_SEARCH_BESIDE_CODE = 0.3
+_PLAIN_WORD = 0.3
+_CALLER = 0.3
+_SHARED_KEY = 0.7
+_LOCAL = 0.7
+_ANNOTATION = 0.3
+_NOT_CALLED = 0.8
+_OVERRIDE = 0.5
+_CONSTRUCTOR = 0.9
+_FIELD = 0.5
+_METHOD = 0.3
+_AROUND_ROWS = 0.35
+_OUTER_FRAME = 0.7
+_TEST = 0.3
+_LEAST_FOLLOWED = 0.04
+_USUAL_REFERENCES = 5
+
+_FILES_SEARCHED = 8
+_MATCHES_KEPT = 12
+_LEADS_FOLLOWED = 30
+_REFERENCES_FOLLOWED = 25
+_CONSTRUCTORS = {"__init__", "__new__", "__post_init__", "constructor", "initialize", "__construct"}
+_ABOUT_CALLERS = re.compile(
+    r"\b(?:callers?|(?:who|what|where|which)\b.{0,60}\b(?:calls?|called|uses|used|invoke[sd]|"
+    r"pass(?:es|ed))|usages?|unused|comes? from)\b",
+    re.IGNORECASE,
+)
+
+
+class Lead(NamedTuple):
+    symbol: Symbol
+    rows: tuple[int, ...] = ()
+    """The lines that matter, if not the whole definition."""
+
+
+class Ranking:
+    def __init__(self, question: str, project: Project, terms: Terms, focus: Focus | None) -> None:
+        self._project = project
+        self._terms = terms
+        self._focus = focus
+        self._about_callers = bool(_ABOUT_CALLERS.search(question))
+        self._about_tests = bool(re.search(r"\b(?:tests?|examples?)\b", question, re.IGNORECASE))
+        self._weights: dict[Lead, list[float]] = defaultdict(list)
+        self._pending: list[tuple[float, int, Lead]] = []
+        self._order = count()
+        self._matches = self._search()
+        self.best_match = max(map(terms.of_symbol, self._matches), default=0.0)
+
+    def scores(self, mentions: Sequence[Mention], places: Sequence[Place]) -> dict[Lead, float]:
+        self._start_at_matches(bool(self._focus or places))
+        self._start_at_places(places)
+        self._start_at_mentions(mentions)
+        if self._focus:
+            self._start_at_focus(self._focus)
+        followed: set[Lead] = set()
+        while self._pending and len(followed) < _LEADS_FOLLOWED:
+            lead = heapq.heappop(self._pending)[2]
+            if lead not in followed:
+                followed.add(lead)
+                self._follow(lead, _HOP * min(1.0, self._score(lead)))
+        return {lead: self._score(lead) for lead in self._weights}
+
+    def definitions_of(self, reference: Reference) -> list[Target]:
+        """Of a name in the question, as the code in question would mean it if it can."""
+        file = self._focus.file if self._focus else None
+        named = self._project.named(reference.name, file)
+        if owned := [s for s in named if s.definition.owner == reference.receiver != ""]:
+            return [Target(each) for each in owned]
+        for symbol, _ in self._parts(self._focus)[:1] if self._focus else ():
+            if found := self._project.resolve(reference, symbol):
+                return found
+        weights = [self._usual(each.file.path) * self._matched(each) for each in named]
+        return [Target(s, w / sum(weights)) for s, w in zip(named, weights, strict=True)]
+
+    def _search(self) -> list[Symbol]:
+        project, origin = self._project, self._focus and self._focus.file
+        scores = self._terms.file_scores()
+        near = project.imported_by(origin) if origin else set()
+
+        def promise(path: str) -> tuple[float, str]:
+            steps = 0 if not origin or path in near else 1 + distance(origin.path, path)
+            return scores[path] * self._usual(path) / (1 + steps / 10), path
+
+        paths = heapq.nlargest(_FILES_SEARCHED, scores, key=promise)
+        files = project.files(dict.fromkeys([*project.at_hand, *paths]))
+        symbols = [symbol for file in files for symbol in project.symbols(file)]
+        self._terms.weigh_among(symbols)
+        return heapq.nlargest(
+            _MATCHES_KEPT,
+            symbols,
+            key=lambda s: self._terms.of_symbol(s) * self._usual(s.file.path),
+        )
+
+    def _start_at_matches(self, beside_code: bool) -> None:
+        for symbol in self._matches if self.best_match else ():
+            match = self._terms.of_symbol(symbol) / self.best_match
+            share = _SEARCH_BESIDE_CODE if beside_code else 1.0
+            self._add(Lead(symbol), share * match**3 * self._usual(symbol.file.path))
+
+    def _start_at_places(self, places: Sequence[Place]) -> None:
+        for depth, (file, row) in enumerate(places):
+            if row is None:
+                symbols = self._project.symbols(file)
+                for symbol in symbols:
+                    self._add(Lead(symbol), len(symbols) ** -0.25)
+            elif frame := self._project.symbol_at(file, row):
+                weight = 2 * _OUTER_FRAME**depth
+                self._add(Lead(frame, (row,)), weight)
+                self._add(Lead(frame), weight * _AROUND_ROWS)
+
+    def _start_at_mentions(self, mentions: Sequence[Mention]) -> None:
+        for reference, is_code in mentions:
+            # An ordinary word names code only if it is capitalised, or is the question's subject.
+            is_term = self._terms.of_name(reference.name) > 0
+            if is_code or (is_term and (reference.name[0].isupper() or not self._focus)):
+                weight = 1.0 if is_code else _PLAIN_WORD
+                for target in self.definitions_of(reference):
+                    self._reach(target, weight, reference)
+                    if is_code and self._about_callers:
+                        self._add_all(callers_of(target.symbol, self._project), target.likelihood)
+
+    def _start_at_focus(self, focus: Focus) -> None:
+        parts = self._parts(focus)
+        for symbol, rows in parts:
+            self._follow(Lead(symbol, rows), len(parts) ** -0.25)
+            if len(rows) < len(symbol.definition.own_lines):
+                self._add(Lead(symbol), _AROUND_ROWS, follow=False)
+                self._add(Lead(symbol, tuple(symbol.definition.signature[:1])), 2.0, follow=False)
+        functions = [symbol for symbol, _ in parts if symbol.definition.name]
+        if len(functions) == 1 or self._about_callers:
+            for symbol in functions[:3]:
+                weight = 1.0 if self._about_callers else _CALLER
+                self._add_all(callers_of(symbol, self._project), weight)
+
+    def _parts(self, focus: Focus) -> list[Lead]:
+        """The definitions that the code in question lies in, the best matches first."""
+        rows: dict[Symbol, list[int]] = defaultdict(list)
+        for row in focus.lines:
+            if symbol := self._project.symbol_at(focus.file, row):
+                rows[symbol].append(row)
+        best = heapq.nlargest(_LEADS_FOLLOWED, rows, key=self._terms.of_symbol)
+        return [Lead(symbol, tuple(rows[symbol])) for symbol in best]
+
+    def _follow(self, lead: Lead, weight: float) -> None:
+        symbol, outline = lead.symbol, lead.symbol.outline
+        rows = set(lead.rows or symbol.definition.own_lines)
+        names = names_in(outline, symbol.definition.lines)
+        locals_ = names.bound if symbol.definition.kind in ("function", "statements") else {}
+        shares: dict[Reference, float] = {}
+        for reference in names.used:
+            is_local = not reference.receiver and reference.name in locals_
+            if reference.row in rows and (lead.rows or not is_local):
+                same = Reference(reference.name, reference.receiver, 0, reference.is_called)
+                shares[same] = max(shares.get(same, 0), self._share(reference, symbol))
+        weight /= max(1.0, len(shares) / _USUAL_REFERENCES) ** 0.3
+        for reference in heapq.nlargest(_REFERENCES_FOLLOWED, shares, key=shares.__getitem__):
+            reached = weight * shares[reference]
+            if reached < _LEAST_FOLLOWED:
+                break
+            if not reference.receiver and reference.name in locals_:
+                for lines in locals_[reference.name]:
+                    if lines.start < min(rows):
+                        self._add(Lead(symbol, tuple(lines)), reached * _LOCAL)
+            else:
+                for target in self._project.resolve(reference, symbol):
+                    self._reach(target, reached, reference)
+        if weight * _SHARED_KEY > 2 * _LEAST_FOLLOWED:
+            self._add_all(sharing_keys(symbol, rows, self._project), weight * _SHARED_KEY)
+
+    def _share(self, reference: Reference, within: Symbol) -> float:
+        """More for a reference that stands among the question's words."""
+        nearby = range(reference.row - 1, reference.row + 1)
+        match = self._terms.of_rows(within.outline, nearby) / (self.best_match or 1)
+        kind = _ANNOTATION if reference.is_type else 1.0 if reference.is_called else _NOT_CALLED
+        return kind * (0.8 + 0.6 * min(1.0, match))
+
+    def _reach(self, target: Target, weight: float, reference: Reference) -> None:
+        symbol, weight = target.symbol, weight * target.likelihood
+        self._add(Lead(symbol, tuple(target.rows)), weight)
+        if target.rows:
+            return
+        if reference.receiver and symbol.definition.kind == "function":
+            self._add_all(overrides_of(symbol, self._project), weight * _OVERRIDE)
+        for member, share in self._members(symbol, reference.is_called):
+            self._add(Lead(member), weight * share)
+
+    def _members(self, symbol: Symbol, is_made: bool) -> Iterator[tuple[Symbol, float]]:
+        name = symbol.definition.name
+        members = [
+            s for s in self._project.symbols(symbol.file) if name == s.definition.owner != ""
+        ]
+        crowding = max(1.0, len(members) / _USUAL_REFERENCES) ** 0.3
+        for member in members:
+            if member.definition.name in (*_CONSTRUCTORS, name):
+                yield member, _CONSTRUCTOR if is_made else _METHOD
+            else:
+                yield member, (_FIELD if member.definition.kind == "value" else _METHOD) / crowding
+
+    def _add_all(self, targets: Iterable[Target], weight: float) -> None:
+        """The more there are, the less each one tells."""
+        found = list(targets)
+        for symbol, likelihood, rows in found:
+            share = weight * likelihood * self._usual(symbol.file.path) / math.sqrt(len(found))
+            self._add(Lead(symbol, tuple(rows)), share)
+            if rows:
+                self._add(Lead(symbol), share * _AROUND_ROWS, follow=False)
+
+    def _add(self, lead: Lead, weight: float, follow: bool = True) -> None:
+        self._weights[lead].append(weight)
+        if follow and (score := self._score(lead)) * _HOP >= _LEAST_FOLLOWED:
+            heapq.heappush(self._pending, (-score, next(self._order), lead))
+
+    def _score(self, lead: Lead) -> float:
+        """A second way to the same code counts for half, and further ones for nothing."""
+        first, second, *_ = *sorted(self._weights[lead], reverse=True), 0.0
+        return (first + second / 2) * self._matched(lead.symbol, lead.rows)
+
+    def _matched(self, symbol: Symbol, rows: Sequence[int] = ()) -> float:
+        match = self._terms.of_symbol(symbol)
+        if rows:
+            match = (match + 2 * self._terms.of_rows(symbol.outline, rows)) / 2
+        return _UNMATCHED + min(1.0, match / (self.best_match or 1))
+
+    def _usual(self, path: str) -> float:
+        """Tests and examples repeat the project's words, and seldom hold the answer."""
+        is_wanted = self._about_tests or path in self._project.at_hand
+        return _TEST if self._project.is_test(path) and not is_wanted else 1.0
