@@ -17,7 +17,8 @@ RUNS_ON = " "
 """After the closing tag, it says that the mark alone made the paragraph go on in a new line."""
 _ANCHOR = re.compile(r"\*\*⚠ Move (\d+): ([^*\n]+) has it here\.\*\* <!-- thought-ls:move -->")
 _VERSION = re.compile(r"(?P<indent>[ \t]*)(?P<bullet>[-*+][ \t]+)\*\*(?P<source>[^*]+):\*\* ?")
-_IS_LISTED = re.compile(r"\s*(?:[-*+] |\d+[.)] |\|)")
+_IS_LISTED = re.compile(r"\s*(?:[-*+] |\d+[.)] |\|(?!.*\n[ |:]*-[-|: ]*$))", re.MULTILINE)
+"""Items and rows, which go on in the next line. A table with its own head does not."""
 
 Line = TypeVar("Line")
 

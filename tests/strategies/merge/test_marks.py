@@ -73,6 +73,14 @@ def test_any_name_and_any_block_come_back(name):
     assert find_conflicts(write_conflict(written))[0].versions == written
 
 
+@pytest.mark.parametrize(
+    ("text", "gap"), [("| {} |\n|---|\n| 1 |", "\n\n"), ("| {} |\n| 1 |", "\n")]
+)
+def test_keeping_all_joins_rows_but_not_whole_tables(text, gap):
+    mark = write_conflict([Version(name, text.format(name)) for name in "ab"])
+    assert settled(mark, lambda found: found.keep_all()) == gap.join(map(text.format, "ab"))
+
+
 def test_a_block_is_taken_at_its_items_indentation():
     step = "- Run this:\n\n  ```\n  make {}\n\n  exit\n  ```\n"
     text = merged(step.format("one"), step.format("two")).text
