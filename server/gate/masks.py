@@ -11,6 +11,7 @@ _DAMAGED = re.compile(r"MASKED[\\_ -]{0,2}(?:\d|\w?SECRET)|\dSECRET")
 _UNFINISHED = re.compile(
     r"(?:M|MA|MAS|MASK|MASKE|(?i:MASKED(?:[\\_ -]*\d+[\\_ -]*[SECR]{0,5})?))\Z"
 )
+_ADDRESS = re.compile(r"(?i)https?://(?:[^\s/?#@]*@)?(?P<host>[^\s/?#)>\"'`]*)[^\s)>\"'`]*")
 _LONGEST_MASK = 26
 _SHORTEST_PART = 12
 _LONG_WORD = re.compile(rf"[\w+/=-]{{{_SHORTEST_PART},}}", re.ASCII)
@@ -21,6 +22,8 @@ class Masks:
         self._secrets: set[str] = set()
         self._numbers: dict[str, int] = {}
         self._hidden: dict[int, str] = {}
+        self._addressed: set[tuple[str, int]] = set()
+        """Each host, with the secrets that the user's own text puts in its addresses."""
 
     def __len__(self) -> int:
         """How many values have been masked."""
@@ -48,9 +51,16 @@ class Masks:
             self._hidden[number] = text[start:end]
             pieces += [text[position:start], f"MASKED{number}SECRET"]
             position = end
-        return "".join(pieces) + text[position:]
+        masked = "".join(pieces) + text[position:]
+        self._addressed |= {key for key, _ in _in_addresses(masked)}
+        return masked
 
     def take_off(self, reply: str) -> str:
+        if self._first_leak(reply) is not None:
+            raise ModelError(
+                "The model put a secret into a web address, where one click would give it away. "
+                "Try again, or leave the secret out."
+            )
         text, is_whole = self._up_to_damage(reply)
         if not is_whole:
             raise ModelError(
@@ -61,7 +71,10 @@ class Masks:
 
     def take_off_so_far(self, reply: str) -> str:
         """Holds back what may be the start of a mask."""
-        return self._up_to_damage(without_unfinished_mask(reply))[0]
+        return self._up_to_damage(without_unfinished_mask(reply[: self._first_leak(reply)]))[0]
+
+    def _first_leak(self, reply: str) -> int | None:
+        return next((at for key, at in _in_addresses(reply) if key not in self._addressed), None)
 
     def _up_to_damage(self, reply: str) -> tuple[str, bool]:
         pieces = _MASK.split(reply)
@@ -94,6 +107,13 @@ class Masks:
             each for each in self._secrets if _LONG_WORD.fullmatch(each.replace(".", ""))
         )
         return (word.span() for word in _LONG_WORD.finditer(text) if word[0] in long)
+
+
+def _in_addresses(text: str) -> Iterable[tuple[tuple[str, int], int]]:
+    """The host and the mask's number, and where the mask starts."""
+    for address in _ADDRESS.finditer(text):
+        for mask in _MASK.finditer(text, *address.span()):
+            yield (address["host"].lower().rstrip(".,"), int(mask[1])), mask.start()
 
 
 def without_unfinished_mask(reply: str) -> str:

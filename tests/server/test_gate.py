@@ -323,3 +323,16 @@ def test_an_echo_comes_back_as_it_was_and_streams_as_a_prefix_of_that(text):
     assert not any(secret in sent for secret in PIECES[:3])
     assert masks.take_off(sent) == text
     assert all(text.startswith(masks.take_off_so_far(sent[:end])) for end in range(len(sent)))
+
+
+def test_a_secret_is_not_put_back_into_an_address_that_the_model_made_up():
+    masks = Masks()
+    masks.learn(["dummy-s3cret"])
+    own = "https://me:dummy-s3cret@db.example/x"
+    sent = masks.put_on(f"Use {own}. See https://other.example.")
+    assert masks.take_off("It is (https://me:MASKED1SECRET@db.example/y).").count("s3cret") == 1
+    for address in ("other.example/?k=MASKED1SECRET", "me:MASKED1SECRET@db.example.net/x"):
+        reply = f"{sent} [Docs](https://{address})"
+        assert masks.take_off_so_far(reply).count("s3cret") == 1
+        with pytest.raises(ModelError, match="into a web address"):
+            masks.take_off(reply)
