@@ -76,6 +76,9 @@ class Invocation:
         text = result.outcome.text
         if self._as_json:
             text = json.dumps(result.to_json(), ensure_ascii=False, indent=2) + "\n"
+        elif result.patch is not None:
+            self._terminal.say(result.details["plain"])
+            text = result.patch
         try:
             if edited:
                 saving.save_in_place(edited, result.placements)
@@ -92,7 +95,7 @@ class Invocation:
         self._terminal.say(result.summary())
         if result.report is not None:
             write(asked.report, result.report)
-        return 0 if result.outcome.complete else 1
+        return 0 if result.outcome.complete and result.patch != "" else 1
 
     def _checked_targets(self, asked: Asked, may_be_word: bool) -> Input | None:
         """Gives the edited file, if the result is to go back into it."""

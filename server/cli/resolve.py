@@ -54,8 +54,9 @@ def _source(wanted: str, conflicts: Sequence[MarkedConflict]) -> str:
 
 
 def _asked(file: Input, conflicts: Sequence[MarkedConflict]) -> Iterator[Choice]:
+    text = printable(file.text)
     for number, conflict in enumerate(conflicts):
-        _show(file, conflicts, number)
+        _show(text, conflicts, number)
         keys = [str(each + 1) for each in range(len(conflict.versions))]
         answer = _answer(
             f"Take [{'], ['.join(keys)}], keep [a]ll, [s]kip or [q]uit", [*keys, *"asq"]
@@ -66,13 +67,12 @@ def _asked(file: Input, conflicts: Sequence[MarkedConflict]) -> Iterator[Choice]
             yield conflict, keys.index(answer) if answer in keys else None
 
 
-def _show(file: Input, conflicts: Sequence[MarkedConflict], number: int) -> None:
+def _show(text: str, conflicts: Sequence[MarkedConflict], number: int) -> None:
     from rich.console import Console
     from rich.padding import Padding
     from rich.text import Text
 
     console, conflict = Console(stderr=True), conflicts[number]
-    text = printable(file.text)
     line = text.count("\n", 0, conflict.start) + 1
     console.rule(Text(f"Conflict {number + 1} of {len(conflicts)}, line {line}"), align="left")
     since = max(conflicts[number - 1].end if number else 0, conflict.start - _CONTEXT)

@@ -9,6 +9,8 @@ from thoughtls.server.inputs import Input, is_html
 
 def is_about_markup(declared: Sequence[Declared], given: Mapping[str, Any]) -> bool:
     """A question about a page, or a merge of pages alone, needs their tags and scripts too."""
+    if any(each.option.is_code and given.get(each.name) for each in declared):
+        return True
     names = [
         name
         for each in declared

@@ -37,6 +37,8 @@ class Option(NamedTuple):
     """Bounds of a number, or of how many values a sequence has."""
     edited: bool = False
     """This file is the one that the result changes, and so the only input it may be saved over."""
+    is_code: bool = False
+    """With this file, a web page is read as its source, tags and all."""
     among_inputs: bool = False
     """It points at a file that another option names."""
 

@@ -21,7 +21,7 @@ _NAME = "The merged document"
 _MARKUP_WITH_LETTERS = re.compile(r"(?m)<br ?/?>|&#?\w+;|^[ >]*(?:```|~~~).*")
 
 
-def write(merged: Merged, spine: bytes | None, comments: Comments | None = None) -> bytes:
+def write(merged: Merged, spine: bytes | None, comments: Comments) -> bytes:
     """`spine` is the first source's file, if that is a Word file."""
     proposal = Proposal(merged)
     if spine is None:
@@ -30,10 +30,10 @@ def write(merged: Merged, spine: bytes | None, comments: Comments | None = None)
         spine = clean(ours)
     elif _text(Package(spine, merged.sources[0].name)) != merged.sources[0].text:
         raise ThoughtError(f"{merged.sources[0].name} was changed during the run.")
-    data, has_same_numbers = _tracked(spine, proposal, comments or {}, counts_new_clauses=True)
+    data, has_same_numbers = _tracked(spine, proposal, comments, counts_new_clauses=True)
     if merged.kind == "separate" and not has_same_numbers:
         # References were written for the merge's numbers, which Word must not count differently.
-        data, _ = _tracked(spine, proposal, comments or {}, counts_new_clauses=False)
+        data, _ = _tracked(spine, proposal, comments, counts_new_clauses=False)
     return data
 
 
