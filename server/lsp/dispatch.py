@@ -144,7 +144,9 @@ class Dispatcher:
             self.answers.keep(run.id, asked, result)
             return await self._delivery.answer(result.outcome)
         if asked.edited:
-            return await self._delivery.draft(asked, result)
+            if said := await self._delivery.draft(asked, result):
+                run.details["attention"] = True
+            return said
         said = await self._delivery.merge(asked, result)
         if asked.output:
             run.details["output"] = asked.output.as_uri()

@@ -1,10 +1,11 @@
 """A change that an answer suggests, followed through the user's edits until it is applied."""
 
 from dataclasses import dataclass
-from difflib import unified_diff
 
+import anyio
 from rapidfuzz.distance import Postfix, Prefix
 
+from thoughtls.server.commands.patches import patch_for
 from thoughtls.server.following import follow
 from thoughtls.server.lsp.buffers import Buffer
 from thoughtls.server.lsp.disk import read_again
@@ -54,10 +55,9 @@ class Suggestion:
         now = editor.latest(self.buffer) or await read_again(self.buffer)
         edit = self.edit_in(now)
         after = now.text[: edit.start] + edit.text + now.text[edit.end :]
-        name = now.as_input(editor.root).name
-        old, new = (text.removesuffix("\n").split("\n") for text in (now.text, after))
-        diff = unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm="")
-        return {"uri": now.uri, "before": now.text, "after": after, "diff": "\n".join(diff) + "\n"}
+        file = now.as_input(editor.root)
+        diff = await anyio.to_thread.run_sync(patch_for, file, edit.start, edit.end, edit.text)
+        return {"uri": now.uri, "before": now.text, "after": after, "diff": diff}
 
     async def apply(self, editor: Editor) -> None:
         if not editor.latest(self.buffer):

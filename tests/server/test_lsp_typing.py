@@ -139,6 +139,7 @@ def test_a_deleted_heading_costs_only_its_own_section(client, gate):
     client.replace(uri, "## Scope\n\n", "")
     gate.set()
     assert "The draft is in a.md, except for 1 section" in client.ending(run)["message"]
+    assert client.runs[run]["attention"]
     assert (client.texts[uri], client.shown) == ("# Plan\n\n## Budget\n\nAbout Budget.\n", [])
     client.choose(client.actions(uri, span(5))["Thought: Insert the last result here"])
     assert client.texts[uri].count("About") == 2
