@@ -70,6 +70,10 @@ class Editor:
     def shows_runs(self) -> bool:
         return self.options.get("runs") is True
 
+    @property
+    def folders(self) -> list[Path]:
+        return [path for uri in self.server.workspace.folders if (path := path_of(uri))]
+
     def buffer(self, uri: str) -> Buffer | None:
         return self.buffers.get(identity(uri))
 
@@ -112,8 +116,8 @@ class Editor:
 
     def folder_of(self, uri: str) -> Path:
         """The workspace folder that holds the file, or else the root."""
-        file, folders = path_of(uri), filter(None, map(path_of, self.server.workspace.folders))
-        holding = [folder for folder in folders if file and file.is_relative_to(folder)]
+        file = path_of(uri)
+        holding = [folder for folder in self.folders if file and file.is_relative_to(folder)]
         return max(holding, key=lambda folder: len(folder.parts), default=self.root)
 
     async def wait_until(self, holds: Callable[[], object], seconds: float) -> bool:

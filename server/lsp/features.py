@@ -100,6 +100,11 @@ def create_server() -> tuple[LanguageServer, Editor]:
         if isinstance(params.settings, dict) and "thought" in params.settings:
             editor.settings = params.settings["thought"] or {}
 
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def move_root(_: types.DidChangeWorkspaceFoldersParams) -> None:
+        if editor.root not in editor.folders:
+            editor.root = next(iter(editor.folders), editor.root)
+
     def opened(params: types.DidOpenTextDocumentParams) -> None:
         item, encoding = params.text_document, server.workspace.position_encoding or "utf-16"
         encoding = types.PositionEncodingKind(encoding).value

@@ -89,6 +89,16 @@ def test_editor_settings_outrank_variables_and_can_change(client, mock):
     assert mock.calls[0].body["model"] == "big"
 
 
+def test_an_untitled_buffer_belongs_to_the_present_workspace_folder(client, mock, tmp_path):
+    moved = tmp_path / "moved"
+    moved.mkdir()
+    (moved / ".thought-ls.toml").write_text('style_notes = "Write like a pirate."')
+    added, removed = ([{"uri": each.as_uri(), "name": ""}] for each in (moved, tmp_path))
+    client.notify("workspace/didChangeWorkspaceFolders", event={"added": added, "removed": removed})
+    client.expand(client.open("untitled:Untitled-1", "- one\n"), span(0))
+    assert "pirate" in mock.calls[0].prompt
+
+
 def test_what_a_library_prints_stays_out_of_the_protocol(mock, tmp_path):
     """Report 27."""
     (tmp_path / "sitecustomize.py").write_text(
