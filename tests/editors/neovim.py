@@ -57,6 +57,15 @@ return {
   buffers = vim.tbl_map(of_buffer, vim.api.nvim_list_bufs()),
 }
 """
+SCREEN = r"""
+vim.cmd.redraw()
+local cells = {}
+for row = 1, vim.o.lines do
+  for column = 1, vim.o.columns do table.insert(cells, vim.fn.screenstring(row, column)) end
+  table.insert(cells, "\n")
+end
+return table.concat(cells)
+"""
 
 
 @dataclass(frozen=True)
@@ -130,6 +139,9 @@ class Neovim:
         if number is None:
             return self.current().text
         return next(buffer.text for buffer in self.buffers() if buffer.number == number)
+
+    def screen(self):
+        return self.lua(SCREEN)
 
     def mode(self):
         return self.api.api.get_mode()["mode"]

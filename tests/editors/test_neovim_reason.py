@@ -1,7 +1,9 @@
 import pytest
 
+from tests.editors.programs import ROOT
 from tests.editors.scenes import CODE, answer
 from tests.mock_server import Raw
+from tests.server.word_files import docx, p
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
@@ -33,7 +35,7 @@ def test_an_answer_streams_beside_the_code_and_can_be_followed_and_copied(nvim, 
     eventually(lambda: (nvim.current().number, nvim.current().line) == (code, 3))
     copied = nvim.api.funcs.getreg("a")
     assert "divides by zero" in copied
-    assert not any(part in copied for part in ("--fast",))
+    assert not any(part in copied for part in ("file://", "Sent", "--fast"))
     nvim.keys("<C-w>bq")
     assert nvim.panels() == []
 
@@ -125,6 +127,13 @@ def test_the_panel_works_without_the_markdown_parser(nvim, code):
     assert nvim.api.vvars["errmsg"] == ""
 
 
+def test_brackets_and_escaped_characters_read_as_the_model_wrote_them(nvim, script, code):
+    script.reply = lambda call: "So rows[0][key] is List<T> or 2*3*4.\n#### Yes."
+    nvim.keys(":Thought reason Why?<CR>")
+    nvim.ending()
+    eventually(lambda: "So rows[0][key] is List<T> or 2*3*4." in nvim.screen())
+
+
 def test_asking_from_the_panel_is_about_the_code_and_not_the_panel(nvim, code, mock):
     nvim.keys(":Thought reason Why does it fail?<CR>")
     nvim.ending()
@@ -197,3 +206,40 @@ def test_the_panel_scrolls_unless_the_user_moved_up(nvim, script, code, keys, fo
     nvim.ending()
     [panel] = nvim.panels()
     assert ("Step 89" in panel.in_view, "Why?" in panel.in_view) == (follows, not follows)
+
+
+def test_files_and_images_are_added_by_hand(nvim, code, mock):
+    (nvim.work / "rules.docx").write_bytes(docx(p("The mean of nothing is Heron.")))
+    (nvim.work / "screen.png").write_bytes((ROOT / "docs/images/neovim-reason.png").read_bytes())
+    nvim.keys(":Thought reason --source --image=screen.png<CR>")
+    nvim.choose("on disk")
+    nvim.answer_prompt("ru<Tab><CR>")
+    nvim.choose("Use this")
+    eventually(lambda: "mean.py, with rules.docx, screen.png" in nvim.current().title)
+    nvim.write_question("What is the mean of nothing?<CR>")
+    nvim.ending()
+    assert all(part in str(mock.calls[0].body) for part in ("Heron", "data:image/png"))
+    assert "rules.docx" in nvim.panel_text()
+
+
+def test_a_link_leads_to_its_own_file_and_follows_edits(nvim, script):
+    script.reply = lambda call: "It divides at line 3 of mean.py.\n#### Yes."
+    (nvim.work / "mean.py").write_text(CODE)
+    nvim.open("use.py", "from mean import mean\n\n\ndef report():\n    return mean([])\n")
+    nvim.keys("G:Thought reason Can mean fail here?<CR>")
+    nvim.ending()
+    for typed, line in (("", 3), ("ggO# One.<CR># Two.<Esc>", 5)):
+        nvim.keys(f"{typed}<C-w>bgg/at line<CR><CR>")
+        eventually(lambda: nvim.current().name.endswith("mean.py"))
+        assert (nvim.current().line, len(nvim.windows())) == (line, 2)
+
+
+def test_a_question_with_no_file_searches_the_folder_that_neovim_is_in_now(nvim, script, mock):
+    script.reply = answer
+    (nvim.work.parent / "other").mkdir()
+    (nvim.work.parent / "other/mean.py").write_text(CODE)
+    nvim.open("empty.txt", "")
+    nvim.wait_for_server()
+    nvim.keys(":cd ../other<CR>:Thought reason Where is `mean` defined?<CR>")
+    nvim.ending()
+    assert "sum(values)" in mock.calls[0].prompt

@@ -104,3 +104,13 @@ def test_a_draft_follows_its_buffer_to_a_new_name(nvim, script, start, save):
     nvim.ending()
     [window] = nvim.windows()
     assert (window.name, window.text) == (str(nvim.work / "named.md"), DRAFTED)
+
+
+def test_a_run_can_end_while_the_command_line_window_is_open(nvim, script):
+    buffer, gate = start_held_draft(nvim, script)
+    nvim.keys("q:")
+    gate.set()
+    eventually(lambda: nvim.text(buffer) == DRAFTED)
+    nvim.keys(":quit<CR>")
+    nvim.ending()
+    assert (len(nvim.windows()), nvim.api.vvars["errmsg"]) == (1, "")

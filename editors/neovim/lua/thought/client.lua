@@ -17,8 +17,8 @@ local group = vim.api.nvim_create_augroup("thought.client", {})
 local client
 ---@type fun()[] What waits for the server to finish starting
 local waiting = {}
----@type table<string, any>
-local settings_sent
+---@type {settings: table<string, any>, folder: string} What the server was last told
+local told
 
 ---@param uri string
 ---@return boolean opened
@@ -37,7 +37,9 @@ end
 
 local HANDLERS = {
   ["thought/run"] = function(_, run)
-    runs.update(run)
+    windows.when_allowed(function()
+      runs.update(run)
+    end)
   end,
   ["workspace/applyEdit"] = function(_, params)
     local result = edits.apply(params.edit)
@@ -53,7 +55,10 @@ local HANDLERS = {
     end
     local buf = vim.fn.bufadd(vim.fn.fnamemodify(vim.uri_to_fname(params.uri), ":."))
     vim.bo[buf].buflisted = true
-    windows.open_beside(buf)
+    vim.fn.bufload(buf)
+    windows.when_allowed(function()
+      windows.open_beside(buf)
+    end)
     return { success = M.attach(buf) }
   end,
   ["window/showMessage"] = function(_, params)
@@ -83,17 +88,33 @@ local function release_keys(_, buf)
   end
 end
 
+---@param path string
+---@return lsp.WorkspaceFolder[]
+local function as_workspace(path)
+  return { { uri = vim.uri_from_fname(path), name = path } }
+end
+
+---Sends the settings and the working directory, if they have changed.
+---@param to vim.lsp.Client
+local function send_surroundings(to)
+  local before = told
+  told = { settings = config.settings(), folder = vim.fn.getcwd() }
+  if not vim.deep_equal(told.settings, before.settings) then
+    to:notify("workspace/didChangeConfiguration", { settings = { thought = told.settings } })
+  end
+  if told.folder ~= before.folder then
+    local event = { added = as_workspace(told.folder), removed = as_workspace(before.folder) }
+    to:notify("workspace/didChangeWorkspaceFolders", { event = event })
+  end
+end
+
 ---Neovim makes some requests itself, such as those of `gra`, and they need the same care as ours.
 ---@param started vim.lsp.Client
 local function intercept_requests(started)
   local request = started.request
   ---@diagnostic disable-next-line: duplicate-set-field
   function started.request(self, method, params, handler, buf)
-    local settings = config.settings()
-    if not vim.deep_equal(settings, settings_sent) then
-      settings_sent = settings
-      self:notify("workspace/didChangeConfiguration", { settings = { thought = settings } })
-    end
+    send_surroundings(self)
     if method == "textDocument/codeAction" then
       -- By default Neovim shows a server only the diagnostics that came from it.
       local context = { diagnostics = buffers.diagnostics(buf or 0, params.range.start.line) }
@@ -109,7 +130,7 @@ local function on_exit(code, signal)
   local crashed = code ~= 0 or signal ~= 0 and signal ~= 15
   client, waiting, crashes = nil, {}, crashes + (crashed and 1 or 0)
   vim.schedule(function()
-    runs.abandon()
+    windows.when_allowed(runs.abandon)
     if crashed and ended.initialized and M.may_start_unasked() then
       vim.iter(attached):filter(vim.api.nvim_buf_is_loaded):each(M.attach)
     end
@@ -123,14 +144,14 @@ local function start()
     vim.notify(problem, vim.log.levels.ERROR)
     return nil
   end
-  settings_sent = config.settings()
+  told = { settings = config.settings(), folder = vim.fn.getcwd() }
   local id = vim.lsp.start({
     name = "thought",
     cmd = { config.program(), "serve" },
-    root_dir = vim.fn.getcwd(),
+    root_dir = told.folder,
     init_options = {
       runs = true,
-      settings = settings_sent,
+      settings = told.settings,
       spelling = { setting = "vim.g.thought.settings.{snake_case}" },
     },
     capabilities = { general = { positionEncodings = { "utf-8" } } },

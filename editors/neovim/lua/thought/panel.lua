@@ -1,5 +1,6 @@
 -- The side windows: one for the whole conversation, and one for each other run. None takes focus.
 local buffers = require("thought.buffers")
+local highlighting = require("thought.highlighting")
 local page = require("thought.page")
 local windows = require("thought.windows")
 
@@ -61,9 +62,7 @@ local function create(command)
   vim.bo[buf].bufhidden = command == "reason" and "hide" or "wipe"
   -- Not "markdown", which would wake the plugins that fetch images.
   vim.bo[buf].filetype = "thought"
-  if not pcall(vim.treesitter.start, buf, "markdown") then
-    vim.bo[buf].syntax = "markdown"
-  end
+  highlighting.start(buf)
   require("thought.keys").map(buf, command)
   vim.api.nvim_create_autocmd("BufUnload", {
     buffer = buf,
@@ -95,6 +94,10 @@ end
 
 ---@param win integer
 local function scroll_to_end(win)
+  -- From the top, so that the text fills a window that has grown.
+  vim.api.nvim_win_call(win, function()
+    vim.fn.winrestview({ topline = 1 })
+  end)
   vim.api.nvim_win_set_cursor(win, { vim.fn.line("$", win), 0 })
 end
 
@@ -134,13 +137,17 @@ local function write(buf, from)
 end
 
 ---A window follows the text for as long as its cursor is on the last line.
+---@param win integer
+---@return boolean
+local function is_following(win)
+  return vim.fn.line(".", win) == vim.fn.line("$", win)
+end
+
 ---@param buf integer
 ---@param from integer The first turn that has changed
 local function redraw(buf, from)
   local wins = vim.fn.win_findbuf(buf)
-  local following = vim.tbl_filter(function(win)
-    return vim.fn.line(".", win) == vim.fn.line("$", win)
-  end, wins)
+  local following = vim.tbl_filter(is_following, wins)
   write(buf, from)
   map_options(buf)
   vim.iter(following):each(scroll_to_end)
@@ -212,6 +219,9 @@ function M.close(run)
   local buf = find(run.id)
   if buf then
     vim.api.nvim_buf_delete(buf, { force = true })
+  end
+  for other in pairs(panels) do
+    vim.iter(vim.fn.win_findbuf(other)):filter(is_following):each(scroll_to_end)
   end
 end
 

@@ -6,7 +6,8 @@ local windows = require("thought.windows")
 local M = {}
 
 local HEIGHT = 6
-local KEYS = "<CR> ask · CTRL-J new line · CTRL-C close"
+local KEYS = { {}, { { "<CR> ask · CTRL-J new line · CTRL-C close", "Comment" } } }
+local namespace = vim.api.nvim_create_namespace("thought.question")
 
 ---@type integer? It keeps a question until the server has accepted it
 local draft
@@ -33,14 +34,15 @@ local function open(buf, title)
   hide(buf)
   local win = vim.api.nvim_open_win(buf, true, { split = "below", win = -1, height = HEIGHT })
   windows.style_for_prose(win)
-  vim.wo[win][0].statusline = " " .. KEYS
   windows.set_title(win, title)
   status.fetch(function(models)
     if vim.fn.winbufnr(win) == buf then
       windows.set_title(win, status.describe(models, "reason") .. " · " .. title)
     end
   end)
-  vim.api.nvim_win_set_cursor(win, { vim.api.nvim_buf_line_count(buf), 0 })
+  local last = vim.api.nvim_buf_line_count(buf)
+  vim.api.nvim_buf_set_extmark(buf, namespace, last - 1, -1, { id = 1, virt_lines = KEYS })
+  vim.api.nvim_win_set_cursor(win, { last, 0 })
   vim.cmd("startinsert!")
 end
 

@@ -9,7 +9,7 @@ local namespace = vim.api.nvim_create_namespace("thought.selection")
 ---@class thought.Selection
 ---@field buf integer
 ---@field blank boolean Whether it is a bare cursor on an empty line
----@field range fun(): lsp.Range Where it is now
+---@field range fun(): lsp.Range Where it is now. Call it once.
 
 ---@param call vim.api.keyset.create_user_command.command_args
 ---@param from_selection boolean Whether the range was typed as `'<,'>`
@@ -47,6 +47,7 @@ local function followed(row, column, end_row, end_column)
     blank = is_cursor and not vim.api.nvim_get_current_line():find("%S"),
     range = function()
       local now = vim.api.nvim_buf_get_extmark_by_id(buf, namespace, mark, { details = true })
+      vim.api.nvim_buf_del_extmark(buf, namespace, mark)
       return {
         start = { line = now[1], character = now[2] },
         ["end"] = { line = now[3].end_row, character = now[3].end_col },

@@ -3,6 +3,29 @@ local buffers = require("thought.buffers")
 
 local M = {}
 
+---@type fun()[]
+local postponed = {}
+
+---Windows cannot be opened or closed from the command-line window, so `action` waits for it.
+---@param action fun()
+function M.when_allowed(action)
+  if #postponed == 0 and vim.fn.getcmdwintype() == "" then
+    return action()
+  end
+  table.insert(postponed, action)
+  if #postponed == 1 then
+    local function resume()
+      local actions = postponed
+      postponed = {}
+      vim.iter(actions):each(M.when_allowed)
+    end
+    vim.api.nvim_create_autocmd(
+      "CmdwinLeave",
+      { once = true, callback = vim.schedule_wrap(resume) }
+    )
+  end
+end
+
 ---At the right edge, without taking focus.
 ---@param buf integer
 ---@return integer win
