@@ -26,6 +26,7 @@ _ATTRIBUTE = re.compile(r"\s*#\[")
 _OWNER = re.compile(rb"(\w+)(?:\.prototype)?(?:\.|::?)\Z")
 _RECEIVER = re.compile(r"(\w+)(?:\[.*\])?\)\Z")
 _MIXIN = re.compile(r"^\s*(?:include|extend|prepend|use) +([A-Z][\w:\\, ]*);?$", re.MULTILINE)
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__construct", "constructor", "initialize")
 _OUTLINES_KEPT = 200
 
 
@@ -42,8 +43,14 @@ class Definition:
     """The class or object that it is a member of."""
     parent: "Definition | None" = None
     bases: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """The `b` of `a = b = function`."""
     own_lines: list[int] = field(default_factory=list)
     """With the comment above it, and without blank lines and its members."""
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.kind == "function" and self.name in (*_CONSTRUCTORS, self.owner)
 
 
 class Outline:
@@ -66,7 +73,8 @@ class Outline:
     def by_name(self) -> dict[str, list[Definition]]:
         found = defaultdict(list)
         for definition in self.definitions:
-            found[definition.name].append(definition)
+            for name in (definition.name, *definition.aliases):
+                found[name].append(definition)
         return dict(found)
 
     @cached_property
@@ -135,14 +143,16 @@ class Outline:
             elif node.type in nodes.BINDINGS:
                 if is_local:
                     continue
-                value = nodes.value_of(node)
-                if (definition := self._definition(node, parent)).name:
+                definition, value = self._definition(node, parent), nodes.value_of(node)
+                while value and value.type in nodes.BINDINGS:
+                    definition.aliases += (self.text_of(nodes.name_node(value)),)
+                    definition.kind = "function" if nodes.is_function(value) else "value"
+                    value = nodes.value_of(value)
+                if definition.name:
                     yield definition
-                # Only what may define more: `a = b = function`, or a table of methods.
-                if not value or not (value.type in nodes.BINDINGS or _has_methods(value)):
+                if not value or not (_has_methods(value) or nodes.is_class(value)):
                     continue
-                children = [value]
-                parent = definition if value.type in nodes.TABLES else parent
+                children, parent = [value], parent if nodes.is_class(value) else definition
             elif node.type in nodes.CLOSURES:
                 # One that wraps most of the file is a module, and its variables are the file's.
                 is_local = is_local or 2 * (node.end_byte - node.start_byte) < len(self.source)
@@ -164,6 +174,8 @@ class Outline:
         bases: tuple[str, ...] = ()
         if nodes.is_class(node):
             kind, bases = "class", self._bases(node, name, body)
+            if not name and node.parent:  # As in `const A = class {}`.
+                name = nodes.name_node(node.parent)
         return Definition(self.text_of(name), kind, lines, signature, owner, parent, bases)
 
     def _bases(self, node: "Node", name: "Node | None", body: "Node | None") -> tuple[str, ...]:
@@ -173,7 +185,7 @@ class Outline:
         header = self.source[name.end_byte : body.start_byte].decode(errors="replace")
         header += " " + self.text_of(node.child_by_field_name("trait"))
         if self.family in ("ruby", "php"):
-            header += " ".join(_MIXIN.findall(self.text_of(body)))
+            header = " ".join([*_MIXIN.findall(self.text_of(body)), header])
         return tuple(dict.fromkeys(re.findall(r"\b_*[A-Z]\w+", header)))
 
     def _note_docstring(self, body: "Node | None") -> None:

@@ -4,6 +4,7 @@ import heapq
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from thoughtls.strategies.code.files import File, Workspace
@@ -17,12 +18,14 @@ _SUPER = {"super", "parent", "base"}
 _IMPLICIT_SELF = {"java", "csharp", "c", "ruby"}
 _IMPORTS_EVERY_NAME = {"python", "javascript", "lua"}
 _TEST = re.compile(
-    r"/(?:tests?|specs?|__tests__|examples?|samples?|benchmarks?|fixtures|testdata|docs?)/"
-    r"|/test_[^/]*$|(?:[._-](?:test|spec)|Tests?)\.\w+$"
+    r"/(?:tests?|specs?|__tests__|examples?|samples?|benchmarks?|fixtures|testdata|docs?|dist|vendor)/"
+    r"|/test_[^/]*$|(?:[._-](?:test|spec)|Tests?|\.d)\.\w+$"
 )
 _FILES_TRIED_FOR_A_NAME = 12
 _DEFINING_FILES = 3
 _LONGEST_CHAIN = 6
+_INHERITED_LEVELS = 2
+_FILES_TRIED_FOR_A_FIELD = 4
 
 
 class Symbol(NamedTuple):
@@ -109,18 +112,26 @@ class Project:
         return heapq.nsmallest(_FILES_TRIED_FOR_A_NAME, related, key=remoteness)
 
     def named(self, name: str, origin: File | None) -> list[Symbol]:
-        """Its definitions anywhere. Only files in which it seems to be defined are parsed."""
         key = name, origin.path if origin else ""
         if key not in self._named:
-            found: list[list[Symbol]] = []
-            for file in self.files(self.nearest(self.with_word(name), name, origin)):
-                is_at_hand = file.path in self._outlines or _seems_to_define(file.text, name)
-                if is_at_hand and (symbols := self.symbols(file, name)):
-                    found.append(symbols)
-                if len(found) == _DEFINING_FILES:
-                    break
-            self._named[key] = [symbol for symbols in found for symbol in symbols]
+            self._named[key] = self.defined_in(self.with_word(name), name, origin)
         return self._named[key]
+
+    def defined_in(self, paths: Collection[str], name: str, origin: File | None) -> list[Symbol]:
+        """Only the nearest files in which it seems to be defined are parsed."""
+        files = self.files(self.nearest(paths, name, origin))
+        likely = (f for f in files if f.path in self._outlines or _seems_to_define(f.text, name))
+        found = filter(None, (self.symbols(file, name) for file in likely))
+        return [symbol for symbols in islice(found, _DEFINING_FILES) for symbol in symbols]
+
+    def members(self, symbol: Symbol, depth: int = 0) -> list[Symbol]:
+        """Its own, and those that it inherits."""
+        name = symbol.definition.name
+        found = [each for each in self.symbols(symbol.file) if each.definition.owner == name != ""]
+        for base in self.bases(symbol) if depth < _INHERITED_LEVELS else ():
+            names = {each.definition.name for each in found}
+            found += [s for s in self.members(base, depth + 1) if s.definition.name not in names]
+        return found
 
     def resolve(self, reference: Reference, within: Symbol) -> list[Target]:
         name, receiver = reference.name, reference.receiver
@@ -230,20 +241,48 @@ class Project:
         holders = self._visible(receiver, within.file)
         if not holders and receiver[0].isupper():
             holders = self.named(receiver, within.file)
-        for holder in holders:
+        for holder in holders or self._classes_of(receiver, within):
             if found := self._member(holder.file, holder.definition.name, name):
                 return found
-            if rows := rows_with(rf"\b{re.escape(name)}\b", holder):
+            if holders and (rows := rows_with(rf"\b{re.escape(name)}\b", holder)):
                 return [Target(holder, rows=rows)]
         if not guess:
             return []
         members = [
             each
             for each in self.named(name, within.file)
-            if each.definition.owner or each.outline.family not in ("python", "c")
+            if each.definition.owner or name.isupper() or each.outline.family not in ("python", "c")
             if each.definition is not within.definition
         ]
-        return self._weighed(members, receiver, within, doubt=1.0)
+        return self._weighed(members, receiver, within, doubt=1.0) or self._field(name, within)
+
+    def _field(self, name: str, within: Symbol) -> list[Target]:
+        """Where any class nearby assigns it."""
+        assigned = re.compile(_assignment(name))
+        paths = self.nearest(self.with_word(name), "", within.file)[:_FILES_TRIED_FOR_A_FIELD]
+        setters = {
+            symbol: rows
+            for file in self.files(paths)
+            if assigned.search(file.text)
+            for symbol in self.symbols(file)
+            if (rows := rows_with(assigned.pattern, symbol))
+        }
+        return [Target(each, 1 / (len(setters) + 0.5), rows) for each, rows in setters.items()]
+
+    def _classes_of(self, variable: str, within: Symbol) -> list[Symbol]:
+        """By how it is declared or made: in the function, or else anywhere in the file."""
+        name = rf"(?<![\w])_?{re.escape(variable.lstrip('_'))}\b"
+        declared = re.compile(
+            rf"{name}(?: *:?=(?: new| await)? *&?|\??: *(?:[\w.]*Optional\[)?[&\"']?| \*?)"
+            rf"(?:[a-z]\w*\.)?(?:New)?([A-Z]\w+)|\b([A-Z]\w+)(?:<[^<>]*>)?\??[ *&]+\$?{name}"
+        )
+        outline, own = within.outline, within.definition.own_lines
+        rows = (row for row in (*own, *range(len(outline.lines))) if variable in outline.lines[row])
+        for row in rows:
+            if row not in outline.comments and (found := declared.search(outline.lines[row])):
+                kind = found[1] or found[2]
+                return self._visible(kind, within.file) or self.named(kind, within.file)[:1]
+        return []
 
     def _member(
         self, file: File, owner: str, name: str, inherited: bool = False, depth: int = 0
@@ -253,14 +292,11 @@ class Project:
             return []
         if not inherited:
             members = [each for each in self.symbols(file) if each.definition.owner == owner]
-            found = [Target(each) for each in members if each.definition.name == name]
+            found = [Target(s) for s in self.symbols(file, name) if s.definition.owner == owner]
             if not any(each.symbol.definition.kind == "function" for each in found):
-                assigned = rf"(?:self\.|this\.|this->|@){re.escape(name)}\b *(?::[^=]+)?=(?!=)"
-                found += [
-                    Target(each, rows=rows)
-                    for each in members
-                    if (rows := rows_with(assigned, each))
-                ]
+                assigned = _assignment(name)
+                setters = {each: rows for each in members if (rows := rows_with(assigned, each))}
+                found += [Target(each, len(setters) ** -0.5, setters[each]) for each in setters]
             if found:
                 return found
         for symbol in self.symbols(file, owner):
@@ -315,6 +351,10 @@ def rows_with(pattern: str, symbol: Symbol) -> list[int]:
     search, outline = re.compile(pattern).search, symbol.outline
     rows = symbol.definition.own_lines
     return [row for row in rows if search(outline.lines[row]) and row not in outline.comments]
+
+
+def _assignment(field: str) -> str:
+    return rf"(?:self\.|this\.|this->|@){re.escape(field)}\b *(?::[^=\n]+)?=(?!=)"
 
 
 def _class_name(definition: Definition) -> str:

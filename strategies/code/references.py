@@ -18,6 +18,7 @@ UNNAMED = "?"
 _RECEIVER = re.compile(rb"(?:(super)\(\)|(\w+)|[)\]'\"])\s*(?:[?!&]?\.|\??->|::)\Z")
 _LUA_RECEIVER = re.compile(rb"(?:(super)\(\)|(\w+)|[)\]'\"])\s*[.:]\Z")
 _LONGEST_RECEIVER = 60
+_ASSIGNMENT = re.compile(rb" *=[^=>~]")
 _BINDING_FIELDS = {"name", "left", "pattern", "declarator", "alias"}
 _BINDING_PARENTS = {
     *nodes.BINDINGS,
@@ -38,6 +39,7 @@ class Reference:
     is_called: bool = False
     is_type: bool = False
     """It is only an annotation."""
+    is_assigned: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ def names_in(outline: Outline, lines: range) -> Names:
         else:
             is_called = outline.source.startswith(b"(", node.end_byte) or field == "method"
             is_called = is_called or node.type == "command_name"
-            names.used.append(Reference(name, receiver, row, is_called, is_type))
+            is_assigned = bool(_ASSIGNMENT.match(outline.source, node.end_byte)) and not is_type
+            names.used.append(Reference(name, receiver, row, is_called, is_type, is_assigned))
     return names
 
 

@@ -19,7 +19,7 @@ _KEY = re.compile(r"""[(\[]\s*['"]([A-Za-z][\w .:/-]{2,40})['"]\s*[,)\]]|case ['
 def callers_of(symbol: Symbol, project: Project) -> Iterator[Target]:
     """The lines that use it. A constructor is used by its class's name."""
     definition = symbol.definition
-    if definition.name in ("__init__", "constructor", "initialize") and definition.parent:
+    if definition.is_constructor and definition.parent:
         symbol = symbol._replace(definition=definition.parent)
     name = symbol.definition.name
     paths = project.nearest(project.with_word(name), "", symbol.file)
@@ -39,9 +39,10 @@ def callers_of(symbol: Symbol, project: Project) -> Iterator[Target]:
 def overrides_of(symbol: Symbol, project: Project) -> list[Target]:
     """The same method in the direct subclasses of its class."""
     name, owner = symbol.definition.name, symbol.definition.owner
+    paths = project.with_word(name) & project.with_word(owner) if symbol.definition.parent else ()
     return [
         Target(each)
-        for each in (project.named(name, symbol.file) if symbol.definition.parent else ())
+        for each in project.defined_in(paths, name, symbol.file)
         if each.definition.parent and owner in each.definition.parent.bases
     ]
 

@@ -131,6 +131,8 @@ def gather(
             return None
 
     if focus:
+        if symbol := project.symbol_at(focus.file, focus.lines.start):
+            excerpts.take(focus.file, passages.headers(symbol, focus.lines.start))
         numbers = [first_line(each) for each in LINE_REFERENCE.finditer(without_places(question))]
         numbers = [n for n in numbers if 0 < n <= len(lines_of(focus.file))]
         numbers = [n for n in numbers if excerpts.take(focus.file, [n - 1])]

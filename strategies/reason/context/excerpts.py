@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from thoughtls.strategies.code import File
+from thoughtls.strategies.code.outline import outline_of
 from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.model import estimate_tokens
 from thoughtls.strategies.reason.context.scope import Focus
@@ -31,7 +32,7 @@ class Excerpts:
         if not new:
             return True
         size = sum(estimate_tokens(lines[row]) for row in new)
-        size += sum(estimate_tokens(_GAP) for row in new if row - 1 not in new)
+        size += sum(row - 1 not in new and row - 1 not in taken for row in new) * len(_GAP)
         size += len(new) * _TOKENS_FOR_A_LINE_NUMBER if self._numbered else 0
         size += 0 if taken else estimate_tokens(file.name) + _TOKENS_AROUND_A_FILE
         if size > self.room:
@@ -42,20 +43,22 @@ class Excerpts:
 
     def for_model(self, last: File | None) -> list[str]:
         """The best file last, nearest the question, but for `last`."""
-        files = sorted(list(self.rows)[::-1], key=lambda file: file == last)
+        files = sorted(self.rows, key=lambda file: file != last)[::-1]
         return [f"{file.name}:\n{self._block(file)}" for file in files]
 
     def _block(self, file: File) -> str:
         lines, shown = lines_of(file), list[str]()
+        comments, end = outline_of(file.text, file.grammar).comments, 0
         for run in runs(file, self.rows[file]):
             rows = [row for row in run if lines[row].strip()]
             if self._numbered:
                 shown += [f"{row + 1}| {lines[row]}" for row in rows]
                 continue
-            if shown:
+            if shown and not all(row in comments or not lines[row].strip() for row in range(end, run.start)):
                 first = lines[run.start]
                 shown.append(first[: len(first) - len(first.lstrip())] + _GAP)
             shown += [lines[row] for row in rows]
+            end = run.stop
         return fenced(textwrap.dedent("\n".join(shown)), file.grammar or "")
 
 

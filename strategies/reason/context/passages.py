@@ -16,6 +16,7 @@ from thoughtls.strategies.reason.context.terms import Terms
 _PASSAGE = 260
 _SHORT_DEFINITION = 500
 _NEXT_PASSAGE = 0.6
+_REST_OF_PASSAGE = 0.4
 _COMMENT = 0.25
 _SIZE_PENALTY = 0.3
 _DEFINITIONS_CUT = 80
@@ -49,10 +50,9 @@ def valued(scores: Mapping[Lead, float], terms: Terms, comments: bool) -> dict[P
                 if not lead.rows:
                     values[passage] += scores[lead] * share
                 elif rows := tuple(row for row in passage.rows if row in lead.rows):
-                    values[passage] += scores[lead] * _NEXT_PASSAGE
-                    if not _opens_block(symbol.outline, rows[-1]) or rows[0] <= _top(symbol):
-                        headers = _headers(symbol, rows[0])
-                        values[Passage(symbol, rows, headers)] += scores[lead]
+                    values[passage] += scores[lead] * _REST_OF_PASSAGE
+                    if not _opens_block(symbol.outline, rows[-1]) or rows[0] <= _name_row(symbol):
+                        values[Passage(symbol, rows, headers(symbol, rows[0]))] += scores[lead]
             if not lead.rows and (comment := _comment(symbol)):
                 match = terms.of_rows(symbol.outline, comment.rows)
                 values[comment] += scores[lead] * _COMMENT * (0.5 + match)
@@ -94,7 +94,7 @@ def _passages(symbol: Symbol) -> Iterator[Passage]:
     outline = symbol.outline
     rows = [row for row in symbol.definition.own_lines if _is_code(outline, row)]
     for part in _cut(outline, rows):
-        yield Passage(symbol, tuple(part), _headers(symbol, part[0]))
+        yield Passage(symbol, tuple(part), headers(symbol, part[0]))
 
 
 def _with_comments(passage: Passage) -> Passage:
@@ -117,7 +117,7 @@ def _comment(symbol: Symbol) -> Passage | None:
             rows.append(row)
         elif rows:
             break
-    return Passage(symbol, tuple(rows), _headers(symbol, _top(symbol) + 1)) if rows else None
+    return Passage(symbol, tuple(rows), headers(symbol, _name_row(symbol) + 1)) if rows else None
 
 
 def _cut(outline: Outline, rows: Sequence[int]) -> list[list[int]]:
@@ -154,12 +154,12 @@ def _blocks(outline: Outline, rows: Sequence[int]) -> list[list[int]]:
     return blocks
 
 
-def _headers(symbol: Symbol, row: int) -> tuple[int, ...]:
+def headers(symbol: Symbol, row: int) -> tuple[int, ...]:
     """Also the `if` of an `else`, and the name of a definition and of its class."""
     outline, definition = symbol.outline, symbol.definition
-    headers = [_top(symbol)] if definition.name else []
+    found = [_name_row(symbol)] if definition.name else []
     if definition.parent:
-        headers.append(_top(symbol._replace(definition=definition.parent)))
+        found.append(_name_row(symbol._replace(definition=definition.parent)))
     line = outline.lines[min(row, len(outline.lines) - 1)]
     depth = _indent(line) + bool(_BRANCH.match(line))
     for above in range(row - 1, definition.lines.start - 1, -1):
@@ -167,12 +167,12 @@ def _headers(symbol: Symbol, row: int) -> tuple[int, ...]:
         if line.strip() and _indent(line) < depth and _is_code(outline, above):
             is_branch = bool(_BRANCH.match(line))
             if is_branch or not _CONTINUES.match(line):
-                headers.append(above)
+                found.append(above)
                 depth = _indent(line) + is_branch
-    return tuple(headers)
+    return tuple(found)
 
 
-def _top(symbol: Symbol) -> int:
+def _name_row(symbol: Symbol) -> int:
     """The line that holds its name."""
     name, lines = symbol.definition.name, symbol.outline.lines
     rows = (row for row in symbol.definition.signature if name in lines[row].partition("@")[0])

@@ -24,6 +24,7 @@ from thoughtls.strategies.reason.context.terms import Terms
 _HOP = 0.6
 _UNMATCHED = 0.5
 _SEARCH_BESIDE_CODE = 0.3
+_SHARPNESS = 3.0
 _PLAIN_WORD = 0.3
 _CALLER = 0.3
 _SHARED_KEY = 0.7
@@ -39,12 +40,13 @@ _OUTER_FRAME = 0.7
 _TEST = 0.3
 _LEAST_FOLLOWED = 0.04
 _USUAL_REFERENCES = 5
+_CROWDING = 0.3
+_STEP_AWAY = 0.3
 
 _FILES_SEARCHED = 8
 _MATCHES_KEPT = 12
 _LEADS_FOLLOWED = 30
 _REFERENCES_FOLLOWED = 25
-_CONSTRUCTORS = {"__init__", "__new__", "__post_init__", "constructor", "initialize", "__construct"}
 _ABOUT_CALLERS = re.compile(
     r"\b(?:callers?|(?:who|what|where|which)\b.{0,60}\b(?:calls?|called|uses|used|invoke[sd]|"
     r"pass(?:es|ed))|usages?|unused|comes? from)\b",
@@ -98,29 +100,27 @@ class Ranking:
         return [Target(s, w / sum(weights)) for s, w in zip(named, weights, strict=True)]
 
     def _search(self) -> list[Symbol]:
-        project, origin = self._project, self._focus and self._focus.file
-        scores = self._terms.file_scores()
-        near = project.imported_by(origin) if origin else set()
-
-        def promise(path: str) -> tuple[float, str]:
-            steps = 0 if not origin or path in near else 1 + distance(origin.path, path)
-            return scores[path] * self._usual(path) / (1 + steps / 10), path
-
-        paths = heapq.nlargest(_FILES_SEARCHED, scores, key=promise)
+        project, terms = self._project, self._terms
+        scores = terms.file_scores()
+        paths = heapq.nlargest(_FILES_SEARCHED, scores, key=lambda p: (scores[p] * self._prior(p), p))
         files = project.files(dict.fromkeys([*project.at_hand, *paths]))
         symbols = [symbol for file in files for symbol in project.symbols(file)]
-        self._terms.weigh_among(symbols)
+        terms.weigh_among(symbols)
         return heapq.nlargest(
-            _MATCHES_KEPT,
-            symbols,
-            key=lambda s: self._terms.of_symbol(s) * self._usual(s.file.path),
+            _MATCHES_KEPT, symbols, key=lambda s: terms.of_symbol(s) * self._prior(s.file.path)
         )
 
+    def _prior(self, path: str) -> float:
+        """That a file holds the answer, by where it lies."""
+        if not self._focus or path in self._project.imported_by(self._focus.file):
+            return self._usual(path)
+        return self._usual(path) / (1 + _STEP_AWAY * distance(self._focus.file.path, path))
+
     def _start_at_matches(self, beside_code: bool) -> None:
+        share = _SEARCH_BESIDE_CODE * self._terms.telling(self.best_match) if beside_code else 1.0
         for symbol in self._matches if self.best_match else ():
             match = self._terms.of_symbol(symbol) / self.best_match
-            share = _SEARCH_BESIDE_CODE if beside_code else 1.0
-            self._add(Lead(symbol), share * match**3 * self._usual(symbol.file.path))
+            self._add(Lead(symbol), share * match**_SHARPNESS * self._prior(symbol.file.path))
 
     def _start_at_places(self, places: Sequence[Place]) -> None:
         for depth, (file, row) in enumerate(places):
@@ -147,10 +147,9 @@ class Ranking:
     def _start_at_focus(self, focus: Focus) -> None:
         parts = self._parts(focus)
         for symbol, rows in parts:
-            self._follow(Lead(symbol, rows), len(parts) ** -0.25)
+            self._follow(Lead(symbol, rows), len(parts) ** -0.25, is_focus=True)
             if len(rows) < len(symbol.definition.own_lines):
                 self._add(Lead(symbol), _AROUND_ROWS, follow=False)
-                self._add(Lead(symbol, tuple(symbol.definition.signature[:1])), 2.0, follow=False)
         functions = [symbol for symbol, _ in parts if symbol.definition.name]
         if len(functions) == 1 or self._about_callers:
             for symbol in functions[:3]:
@@ -166,7 +165,7 @@ class Ranking:
         best = heapq.nlargest(_LEADS_FOLLOWED, rows, key=self._terms.of_symbol)
         return [Lead(symbol, tuple(rows[symbol])) for symbol in best]
 
-    def _follow(self, lead: Lead, weight: float) -> None:
+    def _follow(self, lead: Lead, weight: float, is_focus: bool = False) -> None:
         symbol, outline = lead.symbol, lead.symbol.outline
         rows = set(lead.rows or symbol.definition.own_lines)
         names = names_in(outline, symbol.definition.lines)
@@ -174,10 +173,12 @@ class Ranking:
         shares: dict[Reference, float] = {}
         for reference in names.used:
             is_local = not reference.receiver and reference.name in locals_
-            if reference.row in rows and (lead.rows or not is_local):
+            is_wanted = is_focus or not reference.is_assigned
+            if reference.row in rows and (lead.rows or not is_local) and is_wanted:
                 same = Reference(reference.name, reference.receiver, 0, reference.is_called)
                 shares[same] = max(shares.get(same, 0), self._share(reference, symbol))
-        weight /= max(1.0, len(shares) / _USUAL_REFERENCES) ** 0.3
+        # An alias or a thin wrapper passes on nearly all of its weight.
+        weight /= _crowding(max(len(shares), _USUAL_REFERENCES if is_focus else 1))
         for reference in heapq.nlargest(_REFERENCES_FOLLOWED, shares, key=shares.__getitem__):
             reached = weight * shares[reference]
             if reached < _LEAST_FOLLOWED:
@@ -210,13 +211,10 @@ class Ranking:
             self._add(Lead(member), weight * share)
 
     def _members(self, symbol: Symbol, is_made: bool) -> Iterator[tuple[Symbol, float]]:
-        name = symbol.definition.name
-        members = [
-            s for s in self._project.symbols(symbol.file) if name == s.definition.owner != ""
-        ]
-        crowding = max(1.0, len(members) / _USUAL_REFERENCES) ** 0.3
+        members = self._project.members(symbol)
+        crowding = _crowding(max(len(members), _USUAL_REFERENCES))
         for member in members:
-            if member.definition.name in (*_CONSTRUCTORS, name):
+            if member.definition.is_constructor:
                 yield member, _CONSTRUCTOR if is_made else _METHOD
             else:
                 yield member, (_FIELD if member.definition.kind == "value" else _METHOD) / crowding
@@ -250,3 +248,7 @@ class Ranking:
         """Tests and examples repeat the project's words, and seldom hold the answer."""
         is_wanted = self._about_tests or path in self._project.at_hand
         return _TEST if self._project.is_test(path) and not is_wanted else 1.0
+
+
+def _crowding(count: int) -> float:
+    return float((count / _USUAL_REFERENCES) ** _CROWDING)

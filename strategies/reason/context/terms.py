@@ -29,6 +29,7 @@ _SHORTEST_ABBREVIATION = 3
 _ABBREVIATION = 0.5
 _IN_COMMENT = 0.6
 _IN_OWNER = 0.6
+_TELLING_WEIGHT = 5.0
 # As in BM25.
 _SATURATION = 1.0
 _USUAL_LINES = 15
@@ -88,6 +89,10 @@ class Terms:
     def of_rows(self, outline: Outline, rows: Iterable[int]) -> float:
         return self._share({s: min(1.0, count) for s, count in self._counts(outline, rows).items()})
 
+    def telling(self, match: float) -> float:
+        """From 0 to 1. Even a perfect match says little if the question has one common word."""
+        return min(1.0, match * sum(self._weights.values()) / _TELLING_WEIGHT)
+
     def of_name(self, name: str) -> float:
         return self._share(self._in_name(name))
 
@@ -139,7 +144,7 @@ def _match(in_code: str, stem: str, word: str) -> float:
     if in_code.startswith(stem):
         is_inflection = len(stem) > 3 or in_code[len(stem) :] in ("", "s", "ed", "ing")
         return 1.0 if is_inflection or in_code == word else 0.0
-    is_abbreviation = len(in_code) >= _SHORTEST_ABBREVIATION and word.startswith(in_code)
+    is_abbreviation = _SHORTEST_ABBREVIATION <= len(in_code) < len(word) - 1 and word.startswith(in_code)
     return _ABBREVIATION if is_abbreviation and in_code not in _STOP_WORDS else 0.0
 
 
