@@ -28,9 +28,14 @@ class Reason(Command):
     ] = None
     files: Annotated[
         Sequence[Input],
-        Option("What it is about. Any after the first are sources.", "--file", only_in="cli"),
+        Option(
+            "What it is about. Any after the first are sources.",
+            "--file",
+            only_in="cli",
+            is_code=True,
+        ),
     ] = ()
-    file: Annotated[Input | None, Option(key="uri", only_in="editor")] = None
+    file: Annotated[Input | None, Option(key="uri", only_in="editor", is_code=True)] = None
     selection: Annotated[
         Selection | None, Option("Only these lines of it.", flag="--lines", key="range")
     ] = None

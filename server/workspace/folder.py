@@ -1,7 +1,7 @@
 """A project on disk, with the editor's buffers in place of their files."""
 
 import os
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,6 +62,10 @@ class ProjectFolder:
 
     def with_part(self, part: str) -> Collection[str]:
         return self._index.with_part(part)
+
+    def passing(self, test: Callable[[str], object], paths: Iterable[str]) -> Iterator[str]:
+        listed = (path for path in paths if path in self._versions)
+        return (path for path in listed if test(self._code_in(path).decode(errors="replace")))
 
     def read(self, path: str) -> File | None:
         if path not in self._versions:

@@ -1,6 +1,7 @@
 """Which files hold which names. It is kept in memory, and reads again only what has changed."""
 
 import string
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -22,9 +23,10 @@ class Index:
             if len(self._paths) > 2 * len(versions) + 1000:
                 self._clear()
             for path in self._versions.keys() - versions.keys():
-                del self._versions[path], self._numbers[path]
+                self._forget(path)
             for path, version in versions.items():
                 if self._versions.get(path) != version:
+                    self._forget(path)
                     self._add(path, read(path))
                     self._versions[path] = version
 
@@ -47,21 +49,28 @@ class Index:
 
     def _add(self, path: str, data: bytes) -> None:
         """A changed file gets a new number, and its old one no longer counts."""
-        number = self._numbers[path] = len(self._paths)
+        self._numbers[path] = len(self._paths)
+        packed = len(self._paths).to_bytes(4, sys.byteorder)
         self._paths.append(path)
         files_of = self._files_of
         for name in set(data.translate(_SEPARATE_NAMES).split()):
-            files_of[name].append(number)
+            files_of[name] += packed
 
     def _holding(self, names: Iterable[bytes]) -> set[str]:
-        numbers = set[int]().union(*(self._files_of.get(name, ()) for name in names))
-        return {path for n in numbers if self._numbers.get(path := self._paths[n]) == n}
+        packed = b"".join([self._files_of.get(name, b"") for name in names])
+        return set(map(self._paths.__getitem__, set(memoryview(packed).cast("I")))) - {""}
+
+    def _forget(self, path: str) -> None:
+        if path in self._numbers:
+            self._paths[self._numbers.pop(path)] = ""
+            del self._versions[path]
 
     def _clear(self) -> None:
         self._versions: dict[str, Hashable] = {}
         self._numbers: dict[str, int] = {}
         self._paths: list[str] = []
-        self._files_of: dict[bytes, list[int]] = defaultdict(list)
+        # Packed, since the garbage collector would go through millions of numbers in lists.
+        self._files_of: dict[bytes, bytearray] = defaultdict(bytearray)
         self._names = b""
         self._names_joined: int = 0
 

@@ -1,7 +1,7 @@
 """A project's files, as a strategy sees them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -42,6 +42,9 @@ class Workspace(Protocol):
 
     def with_part(self, part: str) -> Collection[str]:
         """The code files in which this is part of a name, in any letter case."""
+
+    def passing(self, test: Callable[[str], object], paths: Iterable[str]) -> Iterator[str]:
+        """Far cheaper than `read`. The test may be given private text, and must keep none."""
 
     def read(self, path: str) -> File | None:
         """Nothing if it is not one of `paths`, or if no model may see it."""

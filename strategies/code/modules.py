@@ -64,6 +64,7 @@ def modules_of(paths: frozenset[str]) -> Modules:
     return Modules(paths)
 
 
+@lru_cache(50_000)
 def family_of_path(path: str) -> str:
     return family_of(grammar_for("", path))
 

@@ -2,8 +2,9 @@
 
 import heapq
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from thoughtls.strategies.code.files import File, Workspace
 from thoughtls.strategies.code.imports import EVERYTHING, Import
 from thoughtls.strategies.code.modules import distance, family_of_path, modules_of
 from thoughtls.strategies.code.outline import Definition, Outline, outline_of
-from thoughtls.strategies.code.references import Reference
+from thoughtls.strategies.code.references import Reference, declared_type
 
 _SELF = {"self", "this", "cls", "Self", "static"}
 _SUPER = {"super", "parent", "base"}
@@ -21,7 +22,8 @@ _TEST = re.compile(
     r"/(?:tests?|specs?|__tests__|examples?|samples?|benchmarks?|fixtures|testdata|docs?|dist|vendor)/"
     r"|/test_[^/]*$|(?:[._-](?:test|spec)|Tests?|\.d)\.\w+$"
 )
-_FILES_TRIED_FOR_A_NAME = 12
+_FILES_TRIED_FOR_A_NAME = 16
+_COMMON = 200
 _DEFINING_FILES = 3
 _LONGEST_CHAIN = 6
 _INHERITED_LEVELS = 2
@@ -52,6 +54,8 @@ class Project:
         self._outlines: dict[str, Outline] = {}
         self._imported: dict[str, set[str]] = {}
         self._named: dict[tuple[str, str], list[Symbol]] = {}
+        self._with_word: dict[str, set[str]] = {}
+        self._resolved: dict[tuple[str, str, bool, Symbol], list[Target]] = {}
         self.paths = frozenset([*self.at_hand, *(workspace.paths() if workspace else ())])
         self.modules = modules_of(self.paths)
         self._root_length = len(workspace.root()) if workspace else 0
@@ -79,9 +83,34 @@ class Project:
         definition = outline.holders.get(row)
         return Symbol(file, outline, definition) if definition else None
 
+    def matches(self, pattern: re.Pattern[str], file: File) -> dict[Symbol, list[int]]:
+        """The lines of code that match, by their definitions."""
+        rows = defaultdict(list)
+        row = counted = 0
+        for found in pattern.finditer(file.text):
+            row, counted = row + file.text.count("\n", counted, found.start()), found.start()
+            symbol = self.symbol_at(file, row)
+            if symbol and row not in symbol.outline.comments and row not in rows[symbol][-1:]:
+                rows[symbol].append(row)
+        return rows
+
     def with_word(self, word: str) -> set[str]:
-        found = {path for path, file in self.at_hand.items() if word in file.text}
-        return found.union(self._workspace.with_word(word) if self._workspace else ())
+        if word not in self._with_word:
+            found = {path for path, file in self.at_hand.items() if word in file.text}
+            self._with_word[word] = found.union(
+                self._workspace.with_word(word) if self._workspace else ()
+            )
+        return self._with_word[word]
+
+    def passing(self, test: Callable[[str], object], paths: Iterable[str]) -> Iterator[File]:
+        """The files whose text passes the test."""
+        for path in paths:
+            if path in self._files:
+                passes = (file := self._files[path]) and test(file.text)
+            else:
+                passes = self._workspace and any(self._workspace.passing(test, [path]))
+            if passes and (file := self.file(path)):
+                yield file
 
     def with_part(self, part: str) -> set[str]:
         found = {path for path, file in self.at_hand.items() if part in file.text.lower()}
@@ -89,7 +118,7 @@ class Project:
 
     def is_test(self, path: str) -> bool:
         """Or an example: code that uses the project, and is not part of it."""
-        return bool(_TEST.search(path, self._root_length))
+        return _is_test(path[self._root_length :])
 
     def imported_by(self, file: File) -> set[str]:
         if file.path not in self._imported:
@@ -108,6 +137,9 @@ class Project:
             is_known = path in imported or path in self.at_hand
             return not is_known, self.is_test(path), stem not in path.lower(), steps, path
 
+        if origin and len(paths) > _COMMON:
+            around = origin.path.rpartition("/")[0]
+            paths = [p for p in paths if p.startswith(around) or p in imported or stem in p.lower()]
         related = (path for path in paths if not family or family_of_path(path) == family)
         return heapq.nsmallest(_FILES_TRIED_FOR_A_NAME, related, key=remoteness)
 
@@ -119,8 +151,7 @@ class Project:
 
     def defined_in(self, paths: Collection[str], name: str, origin: File | None) -> list[Symbol]:
         """Only the nearest files in which it seems to be defined are parsed."""
-        files = self.files(self.nearest(paths, name, origin))
-        likely = (f for f in files if f.path in self._outlines or _seems_to_define(f.text, name))
+        likely = self.passing(partial(_seems_to_define, name), self.nearest(paths, name, origin))
         found = filter(None, (self.symbols(file, name) for file in likely))
         return [symbol for symbols in islice(found, _DEFINING_FILES) for symbol in symbols]
 
@@ -134,6 +165,12 @@ class Project:
         return found
 
     def resolve(self, reference: Reference, within: Symbol) -> list[Target]:
+        key = reference.name, reference.receiver, reference.is_called, within
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(reference, within)
+        return self._resolved[key]
+
+    def _resolve(self, reference: Reference, within: Symbol) -> list[Target]:
         name, receiver = reference.name, reference.receiver
         if not receiver:
             return self._bare(reference, within)
@@ -244,7 +281,7 @@ class Project:
         for holder in holders or self._classes_of(receiver, within):
             if found := self._member(holder.file, holder.definition.name, name):
                 return found
-            if holders and (rows := rows_with(rf"\b{re.escape(name)}\b", holder)):
+            if holders and (rows := self.matches(whole_word(name), holder.file).get(holder)):
                 return [Target(holder, rows=rows)]
         if not guess:
             return []
@@ -258,31 +295,21 @@ class Project:
 
     def _field(self, name: str, within: Symbol) -> list[Target]:
         """Where any class nearby assigns it."""
-        assigned = re.compile(_assignment(name))
+        assigned = _assignment(name)
         paths = self.nearest(self.with_word(name), "", within.file)[:_FILES_TRIED_FOR_A_FIELD]
         setters = {
             symbol: rows
-            for file in self.files(paths)
-            if assigned.search(file.text)
-            for symbol in self.symbols(file)
-            if (rows := rows_with(assigned.pattern, symbol))
+            for file in self.passing(assigned.search, paths)
+            for symbol, rows in self.matches(assigned, file).items()
         }
         return [Target(each, 1 / (len(setters) + 0.5), rows) for each, rows in setters.items()]
 
     def _classes_of(self, variable: str, within: Symbol) -> list[Symbol]:
         """By how it is declared or made: in the function, or else anywhere in the file."""
-        name = rf"(?<![\w])_?{re.escape(variable.lstrip('_'))}\b"
-        declared = re.compile(
-            rf"{name}(?: *:?=(?: new| await)? *&?|\??: *(?:[\w.]*Optional\[)?[&\"']?| \*?)"
-            rf"(?:[a-z]\w*\.)?(?:New)?([A-Z]\w+)|\b([A-Z]\w+)(?:<[^<>]*>)?\??[ *&]+\$?{name}"
-        )
-        outline, own = within.outline, within.definition.own_lines
-        rows = (row for row in (*own, *range(len(outline.lines))) if variable in outline.lines[row])
-        for row in rows:
-            if row not in outline.comments and (found := declared.search(outline.lines[row])):
-                kind = found[1] or found[2]
-                return self._visible(kind, within.file) or self.named(kind, within.file)[:1]
-        return []
+        kind = declared_type(variable, within.outline, within.definition)
+        if not kind:
+            return []
+        return self._visible(kind, within.file) or self.named(kind, within.file)[:1]
 
     def _member(
         self, file: File, owner: str, name: str, inherited: bool = False, depth: int = 0
@@ -291,12 +318,11 @@ class Project:
         if not owner or depth > _LONGEST_CHAIN:
             return []
         if not inherited:
-            members = [each for each in self.symbols(file) if each.definition.owner == owner]
             found = [Target(s) for s in self.symbols(file, name) if s.definition.owner == owner]
             if not any(each.symbol.definition.kind == "function" for each in found):
-                assigned = _assignment(name)
-                setters = {each: rows for each in members if (rows := rows_with(assigned, each))}
-                found += [Target(each, len(setters) ** -0.5, setters[each]) for each in setters]
+                assignments = self.matches(_assignment(name), file).items()
+                setters = [(s, rows) for s, rows in assignments if s.definition.owner == owner]
+                found += [Target(each, len(setters) ** -0.5, rows) for each, rows in setters]
             if found:
                 return found
         for symbol in self.symbols(file, owner):
@@ -346,15 +372,20 @@ class Project:
         )
 
 
-def rows_with(pattern: str, symbol: Symbol) -> list[int]:
-    """Its own lines of code that match."""
-    search, outline = re.compile(pattern).search, symbol.outline
-    rows = symbol.definition.own_lines
-    return [row for row in rows if search(outline.lines[row]) and row not in outline.comments]
+def whole_word(name: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?!\w)")
 
 
-def _assignment(field: str) -> str:
-    return rf"(?:self\.|this\.|this->|@){re.escape(field)}\b *(?::[^=\n]+)?=(?!=)"
+def _assignment(field: str) -> re.Pattern[str]:
+    # The name comes first, since a pattern that begins with plain text is found far faster.
+    name = re.escape(field)
+    owners = "|".join(f"(?<={owner}{name})" for owner in (r"self\.", r"this\.", "this->", "@"))
+    return re.compile(rf"{name}(?:{owners}) *(?::[^=\n]+)?=(?!=)")
+
+
+@lru_cache(50_000)
+def _is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
 
 
 def _class_name(definition: Definition) -> str:
@@ -367,16 +398,13 @@ def _exported_as(name: str, text: str) -> str:
     return renamed[1] if renamed else name
 
 
-@lru_cache(20_000)
-def _seems_to_define(text: str, name: str) -> bool:
+def _seems_to_define(name: str, text: str) -> bool:
     """Far cheaper than parsing, and errs towards yes."""
-    at = text.find(name)
-    while at >= 0:
-        end = at + len(name)
-        before = text[max(text.rfind("\n", 0, at) + 1, at - 200) : at]
-        if _DEFINING.search(f"{before}\0{text[end : end + 200]}"):
+    for found in re.finditer(rf"{re.escape(name)}\b", text):
+        at, end = found.span()
+        before = text[text.rfind("\n", max(0, at - 200), at) + 1 : at][-200:]
+        if not before[-1:].isalnum() and _DEFINING.search(f"{before}\0{text[end : end + 200]}"):
             return True
-        at = text.find(name, end)
     return False
 
 

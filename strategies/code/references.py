@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from thoughtls.strategies.code import nodes
-from thoughtls.strategies.code.outline import Outline
+from thoughtls.strategies.code.outline import Definition, Outline
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,6 +19,13 @@ _RECEIVER = re.compile(rb"(?:(super)\(\)|(\w+)|[)\]'\"])\s*(?:[?!&]?\.|\??->|::)
 _LUA_RECEIVER = re.compile(rb"(?:(super)\(\)|(\w+)|[)\]'\"])\s*[.:]\Z")
 _LONGEST_RECEIVER = 60
 _ASSIGNMENT = re.compile(rb" *=[^=>~]")
+_TYPE_AFTER = re.compile(
+    r"""(?: *:?=(?: new| await)? *&?|\??: *(?:[\w.]*Optional\[)?[&"']?| \*?)"""
+    r"(?:[a-z]\w*\.)?(?:New)?([A-Z]\w+)"
+)
+_TYPE_BEFORE = re.compile(r"\b([A-Z]\w+)(?:<[^<>]*>)?\??[ *&]+[$_]?\Z")
+_MOST_DECLARATIONS_TRIED = 40
+_LONGEST_DECLARATION = 300
 _BINDING_FIELDS = {"name", "left", "pattern", "declarator", "alias"}
 _BINDING_PARENTS = {
     *nodes.BINDINGS,
@@ -75,6 +82,26 @@ def names_in(outline: Outline, lines: range) -> Names:
     return names
 
 
+@lru_cache(2000)
+def declared_type(variable: str, outline: Outline, within: Definition) -> str:
+    """The class that it is declared or made as, in the definition or else in the file."""
+    rows = [*within.own_lines, *range(len(outline.lines))] if variable != UNNAMED else []
+    lines = [
+        outline.lines[row]
+        for row in rows
+        if variable in outline.lines[row] and row not in outline.comments
+    ]
+    for line in lines[:_MOST_DECLARATIONS_TRIED]:
+        before, _, after = line[:_LONGEST_DECLARATION].partition(variable)
+        if before[-1:].isalnum():
+            continue
+        if found := _TYPE_AFTER.match(after) or (
+            not after[:1].isalnum() and _TYPE_BEFORE.search(before)
+        ):
+            return found[1]
+    return ""
+
+
 def _name_nodes(
     outline: Outline, lines: range
 ) -> Iterator[tuple["Node", "Node", str | None, bool]]:
@@ -83,7 +110,8 @@ def _name_nodes(
         return
     cursor = outline.root.walk()
     parents = [(outline.root, False)]
-    has_next = cursor.goto_first_child()
+    start = (lines.start, 0)
+    has_next = cursor.goto_first_child_for_point(start) is not None
     while parents:
         if not has_next:
             parents.pop()
@@ -98,7 +126,7 @@ def _name_nodes(
             is_type = is_type or node.type in ("type", "type_annotation")
             if nodes.is_name(node):
                 yield node, parent, cursor.field_name, is_type
-            elif cursor.goto_first_child():
+            elif cursor.goto_first_child_for_point(start) is not None:
                 parents.append((node, is_type))
                 continue
         has_next = cursor.goto_next_sibling()

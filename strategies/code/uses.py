@@ -1,31 +1,29 @@
 """From a definition to the code that depends on it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from thoughtls.strategies.code.files import File
-from thoughtls.strategies.code.project import Project, Symbol, Target
+from thoughtls.strategies.code.project import Project, Symbol, Target, whole_word
 from thoughtls.strategies.code.references import names_in
 
-_CALLING_FILES = 6
+_MOST_FILES_WITH_A_KEY = 4
 _MOST_CALLS = 20
 _MOST_KEYS = 4
 _MOST_USES_OF_A_KEY = 8
 _KEY = re.compile(r"""[(\[]\s*['"]([A-Za-z][\w .:/-]{2,40})['"]\s*[,)\]]|case ['"](\w{3,40})['"]""")
 
 
-def callers_of(symbol: Symbol, project: Project) -> Iterator[Target]:
+def callers_of(symbol: Symbol, project: Project, most_files: int) -> Iterator[Target]:
     """The lines that use it. A constructor is used by its class's name."""
     definition = symbol.definition
     if definition.is_constructor and definition.parent:
         symbol = symbol._replace(definition=definition.parent)
     name = symbol.definition.name
     paths = project.nearest(project.with_word(name), "", symbol.file)
-    files = islice(project.files(paths), _CALLING_FILES)
-    mention = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
-    uses = (use for file in files for use in _uses(mention, file, project).items())
+    mention = whole_word(name)
+    files = islice(project.passing(mention.search, paths), most_files)
+    uses = (use for file in files for use in project.matches(mention, file).items())
     for user, rows in islice(uses, _MOST_CALLS):
         if user == symbol:
             continue
@@ -36,15 +34,13 @@ def callers_of(symbol: Symbol, project: Project) -> Iterator[Target]:
                 break
 
 
-def overrides_of(symbol: Symbol, project: Project) -> list[Target]:
+def overrides_of(symbol: Symbol, project: Project) -> Iterator[Target]:
     """The same method in the direct subclasses of its class."""
     name, owner = symbol.definition.name, symbol.definition.owner
     paths = project.with_word(name) & project.with_word(owner) if symbol.definition.parent else ()
-    return [
-        Target(each)
-        for each in project.defined_in(paths, name, symbol.file)
-        if each.definition.parent and owner in each.definition.parent.bases
-    ]
+    for each in project.defined_in(paths, name, symbol.file):
+        if each.definition.parent and owner in each.definition.parent.bases:
+            yield Target(each)
 
 
 def sharing_keys(symbol: Symbol, rows: Collection[int], project: Project) -> Iterator[Target]:
@@ -55,18 +51,10 @@ def sharing_keys(symbol: Symbol, rows: Collection[int], project: Project) -> Ite
     for key in islice(keys, _MOST_KEYS):
         paths = set.intersection(*map(project.with_word, re.findall(r"\w+", key)))
         quoted = re.compile(rf"""['"]{re.escape(key)}['"]""")
-        files = project.files(project.nearest(paths, "", symbol.file))
-        files = islice((file for file in files if quoted.search(file.text)), _CALLING_FILES)
-        uses = [use for file in files for use in _uses(quoted, file, project).items()]
+        nearest = project.nearest(paths, "", symbol.file)
+        files = list(islice(project.passing(quoted.search, nearest), _MOST_FILES_WITH_A_KEY + 1))
+        if len(files) > _MOST_FILES_WITH_A_KEY:
+            continue
+        uses = [use for file in files for use in project.matches(quoted, file).items()]
         if len(uses) <= _MOST_USES_OF_A_KEY:
             yield from (Target(user, rows=found) for user, found in uses if user != symbol)
-
-
-def _uses(pattern: re.Pattern[str], file: File, project: Project) -> dict[Symbol, list[int]]:
-    uses = defaultdict(list)
-    row = counted = 0
-    for found in pattern.finditer(file.text):
-        row, counted = row + file.text.count("\n", counted, found.start()), found.start()
-        if (user := project.symbol_at(file, row)) and row not in user.outline.comments:
-            uses[user].append(row)
-    return uses

@@ -54,7 +54,9 @@ class Excerpts:
             if self._numbered:
                 shown += [f"{row + 1}| {lines[row]}" for row in rows]
                 continue
-            if shown and not all(row in comments or not lines[row].strip() for row in range(end, run.start)):
+            if shown and not all(
+                row in comments or not lines[row].strip() for row in range(end, run.start)
+            ):
                 first = lines[run.start]
                 shown.append(first[: len(first) - len(first.lstrip())] + _GAP)
             shown += [lines[row] for row in rows]

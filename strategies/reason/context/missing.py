@@ -39,7 +39,9 @@ def _unresolved(focus: Focus, asked: set[str], project: Project) -> Iterator[str
     outline = project.outline(focus.file)
     references = names_in(outline, focus.lines).used
     receivers = {each.receiver for each in references}
-    used = {(r.receiver, r.name): r for r in references if not r.is_type and r.name not in receivers}
+    used = {
+        (r.receiver, r.name): r for r in references if not r.is_type and r.name not in receivers
+    }
     needed = [each for each in used.values() if _is_needed(each, asked, focus, project)]
     for reference in needed[:_MOST_CHECKED]:
         symbol = project.symbol_at(focus.file, reference.row)

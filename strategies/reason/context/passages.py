@@ -19,7 +19,7 @@ _NEXT_PASSAGE = 0.6
 _REST_OF_PASSAGE = 0.4
 _COMMENT = 0.25
 _SIZE_PENALTY = 0.3
-_DEFINITIONS_CUT = 80
+_DEFINITIONS_CUT = 50
 _LONGEST_LINE = 1000
 
 _CONTINUES = re.compile(r"\s*(?:[)\]}{]|end\b|fi\b|done\b|esac\b)")

@@ -8,7 +8,8 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -45,8 +46,10 @@ _STEP_AWAY = 0.3
 
 _FILES_SEARCHED = 8
 _MATCHES_KEPT = 12
-_LEADS_FOLLOWED = 30
-_REFERENCES_FOLLOWED = 25
+_FILES_SEARCHED_BESIDE_CODE = 3
+_CALLING_FILES = 12
+_PARTS_FOLLOWED = 30
+_STEPS = 100
 _ABOUT_CALLERS = re.compile(
     r"\b(?:callers?|(?:who|what|where|which)\b.{0,60}\b(?:calls?|called|uses|used|invoke[sd]|"
     r"pass(?:es|ed))|usages?|unused|comes? from)\b",
@@ -68,7 +71,8 @@ class Ranking:
         self._about_callers = bool(_ABOUT_CALLERS.search(question))
         self._about_tests = bool(re.search(r"\b(?:tests?|examples?)\b", question, re.IGNORECASE))
         self._weights: dict[Lead, list[float]] = defaultdict(list)
-        self._pending: list[tuple[float, int, Lead]] = []
+        self._pending: list[tuple[float, int, Callable[[], None]]] = []
+        self._followed: set[Lead] = set()
         self._order = count()
         self._matches = self._search()
         self.best_match = max(map(terms.of_symbol, self._matches), default=0.0)
@@ -79,12 +83,9 @@ class Ranking:
         self._start_at_mentions(mentions)
         if self._focus:
             self._start_at_focus(self._focus)
-        followed: set[Lead] = set()
-        while self._pending and len(followed) < _LEADS_FOLLOWED:
-            lead = heapq.heappop(self._pending)[2]
-            if lead not in followed:
-                followed.add(lead)
-                self._follow(lead, _HOP * min(1.0, self._score(lead)))
+        for _ in range(_STEPS):
+            if self._pending:
+                heapq.heappop(self._pending)[2]()
         return {lead: self._score(lead) for lead in self._weights}
 
     def definitions_of(self, reference: Reference) -> list[Target]:
@@ -101,8 +102,8 @@ class Ranking:
 
     def _search(self) -> list[Symbol]:
         project, terms = self._project, self._terms
-        scores = terms.file_scores()
-        paths = heapq.nlargest(_FILES_SEARCHED, scores, key=lambda p: (scores[p] * self._prior(p), p))
+        count = _FILES_SEARCHED_BESIDE_CODE if self._focus else _FILES_SEARCHED
+        paths = terms.best_files(count, self._prior)
         files = project.files(dict.fromkeys([*project.at_hand, *paths]))
         symbols = [symbol for file in files for symbol in project.symbols(file)]
         terms.weigh_among(symbols)
@@ -142,7 +143,8 @@ class Ranking:
                 for target in self.definitions_of(reference):
                     self._reach(target, weight, reference)
                     if is_code and self._about_callers:
-                        self._add_all(callers_of(target.symbol, self._project), target.likelihood)
+                        callers = callers_of(target.symbol, self._project, _CALLING_FILES)
+                        self._queue_all(callers, target.likelihood)
 
     def _start_at_focus(self, focus: Focus) -> None:
         parts = self._parts(focus)
@@ -153,8 +155,8 @@ class Ranking:
         functions = [symbol for symbol, _ in parts if symbol.definition.name]
         if len(functions) == 1 or self._about_callers:
             for symbol in functions[:3]:
-                weight = 1.0 if self._about_callers else _CALLER
-                self._add_all(callers_of(symbol, self._project), weight)
+                weight, files = (1.0, _CALLING_FILES) if self._about_callers else (_CALLER, 2)
+                self._queue_all(callers_of(symbol, self._project, files), weight)
 
     def _parts(self, focus: Focus) -> list[Lead]:
         """The definitions that the code in question lies in, the best matches first."""
@@ -162,7 +164,7 @@ class Ranking:
         for row in focus.lines:
             if symbol := self._project.symbol_at(focus.file, row):
                 rows[symbol].append(row)
-        best = heapq.nlargest(_LEADS_FOLLOWED, rows, key=self._terms.of_symbol)
+        best = heapq.nlargest(_PARTS_FOLLOWED, rows, key=self._terms.of_symbol)
         return [Lead(symbol, tuple(rows[symbol])) for symbol in best]
 
     def _follow(self, lead: Lead, weight: float, is_focus: bool = False) -> None:
@@ -179,19 +181,32 @@ class Ranking:
                 shares[same] = max(shares.get(same, 0), self._share(reference, symbol))
         # An alias or a thin wrapper passes on nearly all of its weight.
         weight /= _crowding(max(len(shares), _USUAL_REFERENCES if is_focus else 1))
-        for reference in heapq.nlargest(_REFERENCES_FOLLOWED, shares, key=shares.__getitem__):
-            reached = weight * shares[reference]
-            if reached < _LEAST_FOLLOWED:
-                break
-            if not reference.receiver and reference.name in locals_:
-                for lines in locals_[reference.name]:
-                    if lines.start < min(rows):
-                        self._add(Lead(symbol, tuple(lines)), reached * _LOCAL)
-            else:
-                for target in self._project.resolve(reference, symbol):
-                    self._reach(target, reached, reference)
-        if weight * _SHARED_KEY > 2 * _LEAST_FOLLOWED:
-            self._add_all(sharing_keys(symbol, rows, self._project), weight * _SHARED_KEY)
+        for reference, share in shares.items():
+            reached = weight * share
+            if reference.receiver or reference.name not in locals_:
+                self._queue(reached, partial(self._resolve, reference, symbol, reached))
+                continue
+            for lines in locals_[reference.name]:
+                if lines.start < min(rows):
+                    self._add(Lead(symbol, tuple(lines)), reached * _LOCAL)
+        self._queue_all(sharing_keys(symbol, rows, self._project), weight * _SHARED_KEY)
+
+    def _follow_once(self, lead: Lead) -> None:
+        if lead not in self._followed:
+            self._followed.add(lead)
+            self._follow(lead, _HOP * min(1.0, self._score(lead)))
+
+    def _resolve(self, reference: Reference, within: Symbol, weight: float) -> None:
+        for target in self._project.resolve(reference, within):
+            self._reach(target, weight, reference)
+
+    def _queue_all(self, targets: Iterator[Target], weight: float) -> None:
+        self._queue(weight, partial(self._add_all, targets, weight))
+
+    def _queue(self, weight: float, step: Callable[[], None]) -> None:
+        """Looking costs time, so only the most promising steps are ever taken."""
+        if weight >= _LEAST_FOLLOWED:
+            heapq.heappush(self._pending, (-weight, next(self._order), step))
 
     def _share(self, reference: Reference, within: Symbol) -> float:
         """More for a reference that stands among the question's words."""
@@ -206,7 +221,7 @@ class Ranking:
         if target.rows:
             return
         if reference.receiver and symbol.definition.kind == "function":
-            self._add_all(overrides_of(symbol, self._project), weight * _OVERRIDE)
+            self._queue_all(overrides_of(symbol, self._project), weight * _OVERRIDE)
         for member, share in self._members(symbol, reference.is_called):
             self._add(Lead(member), weight * share)
 
@@ -230,8 +245,8 @@ class Ranking:
 
     def _add(self, lead: Lead, weight: float, follow: bool = True) -> None:
         self._weights[lead].append(weight)
-        if follow and (score := self._score(lead)) * _HOP >= _LEAST_FOLLOWED:
-            heapq.heappush(self._pending, (-score, next(self._order), lead))
+        if follow and lead not in self._followed:
+            self._queue(self._score(lead) * _HOP, partial(self._follow_once, lead))
 
     def _score(self, lead: Lead) -> float:
         """A second way to the same code counts for half, and further ones for nothing."""

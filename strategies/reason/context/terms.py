@@ -3,15 +3,14 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from thoughtls.strategies.code.outline import Outline
 from thoughtls.strategies.code.project import Project, Symbol
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d{3,}")
-_HUMP = re.compile(r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2}))")
-_SEPARATORS = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\t", " "))
+_WORD_IN_CODE = re.compile(rb"[A-Z][a-z]+|(?<![A-Z])[A-Z]+(?![a-z])|(?<![A-Za-z])[a-z]+|(?<!\d)\d+")
 # English function words, and what one says of any code.
 _STOP_WORDS = frozenset(
     """a about actually after again all already also am an and another any anything are as at be
@@ -46,6 +45,7 @@ class Terms:
         total = len(project.paths)
         self._weights = {s: _rarity(len(paths), total) for s, paths in self._files.items() if paths}
         self._hits: dict[Outline, dict[int, dict[str, float]]] = {}
+        self._names: dict[str, dict[str, float]] = {}
         self._relevance: dict[Symbol, float] = {}
 
     @property
@@ -53,13 +53,18 @@ class Terms:
         """Of the question's words, those that the project holds at all."""
         return len(self._weights) / len(self.stems) if self.stems else 0.0
 
-    def file_scores(self) -> dict[str, float]:
-        """By the words that each file holds, and again by those in its name."""
+    def best_files(self, count: int, prior: Callable[[str], float]) -> list[str]:
+        """By the words in each file, again by those in its name, and by `prior` (0 to 1)."""
         scores: dict[str, float] = defaultdict(float)
         for stem, weight in self._weights.items():
             for path in self._files[stem]:
                 scores[path] += 2 * weight if stem in path[path.rfind("/") :].lower() else weight
-        return scores
+        best: list[tuple[float, str]] = []
+        for path in sorted(scores, key=scores.__getitem__, reverse=True):
+            if len(best) == count and scores[path] < best[-1][0]:
+                break
+            best = sorted([*best, (scores[path] * prior(path), path)], reverse=True)[:count]
+        return [path for _, path in best]
 
     def weigh_among(self, symbols: Sequence[Symbol]) -> None:
         """In a small project, every file holds most words, but few definitions do."""
@@ -101,28 +106,41 @@ class Terms:
         return sum(self._weights[s] * match for s, match in matches.items()) / total if total else 0
 
     def _in_name(self, name: str) -> dict[str, float]:
-        found = ((stem, _strength(name, stem, self.stems[stem])) for stem in self._weights)
-        return {stem: strength for stem, strength in found if strength}
+        if name not in self._names:
+            self._names[name] = {
+                s: strength for _, s, strength in self._matches(name.encode(errors="replace"))
+            }
+        return self._names[name]
 
     def _counts(self, outline: Outline, rows: Iterable[int]) -> dict[str, float]:
         if outline not in self._hits:
             self._hits[outline] = self._find_hits(outline)
         hits, counts = self._hits[outline], defaultdict[str, float](float)
-        for row in hits.keys() & rows:
+        for row in filter(hits.__contains__, rows):
             for stem, strength in hits[row].items():
                 counts[stem] += strength
         return counts
 
     def _find_hits(self, outline: Outline) -> dict[int, dict[str, float]]:
         hits: dict[int, dict[str, float]] = defaultdict(dict)
-        rows_of = _rows_by_word(outline)
-        for stem in self._weights:
-            for word in rows_of.get(stem[:2], ()):
-                if strength := _match(word, stem, self.stems[stem]):
-                    for row in rows_of[stem[:2]][word]:
-                        there = strength * (_IN_COMMENT if row in outline.comments else 1)
-                        hits[row][stem] = max(there, hits[row].get(stem, 0))
+        row = counted = 0
+        for at, stem, strength in sorted(self._matches(outline.source)):
+            row, counted = row + outline.source.count(b"\n", counted, at), at
+            strength *= _IN_COMMENT if row in outline.comments else 1
+            hits[row][stem] = max(strength, hits[row].get(stem, 0))
         return hits
+
+    def _matches(self, code: bytes) -> Iterator[tuple[int, str, float]]:
+        """Where a word of the code, or a part of a compound name, matches one of the question's."""
+        lower = code.lower()
+        for stem in self._weights:
+            start = stem[:_SHORTEST_ABBREVIATION].encode()
+            at = lower.find(start)
+            while at >= 0:
+                found = _WORD_IN_CODE.match(code, at)
+                if found and (strength := _match(found[0], stem, self.stems[stem])):
+                    yield at, stem, strength
+                at = lower.find(start, at + len(start))
 
 
 def _stems(question: str) -> dict[str, str]:
@@ -140,34 +158,16 @@ def _abbreviations(word: str, stem: str) -> Collection[str]:
     return [word[:end] for end in range(_SHORTEST_ABBREVIATION, len(stem))]
 
 
-def _match(in_code: str, stem: str, word: str) -> float:
+@lru_cache(10_000)
+def _match(written: bytes, stem: str, word: str) -> float:
+    in_code = written.decode().lower()
     if in_code.startswith(stem):
         is_inflection = len(stem) > 3 or in_code[len(stem) :] in ("", "s", "ed", "ing")
         return 1.0 if is_inflection or in_code == word else 0.0
-    is_abbreviation = _SHORTEST_ABBREVIATION <= len(in_code) < len(word) - 1 and word.startswith(in_code)
+    is_abbreviation = _SHORTEST_ABBREVIATION <= len(in_code) < len(word) - 1 and word.startswith(
+        in_code
+    )
     return _ABBREVIATION if is_abbreviation and in_code not in _STOP_WORDS else 0.0
-
-
-@lru_cache(50_000)
-def _strength(name: str, stem: str, word: str) -> float:
-    return max((_match(each, stem, word) for each in _spaced(name).split()), default=0.0)
-
-
-def _spaced(code: str) -> str:
-    return _HUMP.sub(" ", code).lower().translate(_SEPARATORS)
-
-
-@lru_cache(200)
-def _rows_by_word(outline: Outline) -> dict[str, dict[str, list[int]]]:
-    """Grouped by the words' first two letters."""
-    rows = defaultdict(list)
-    for row, line in enumerate(_spaced(outline.text).split("\n")):
-        for word in line.split():
-            rows[word].append(row)
-    grouped: dict[str, dict[str, list[int]]] = defaultdict(dict)
-    for word, found in rows.items():
-        grouped[word[:2]][word] = found
-    return dict(grouped)
 
 
 def _rarity(holding: int, total: int) -> float:
