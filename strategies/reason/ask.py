@@ -8,27 +8,30 @@ import anyio
 from thoughtls.strategies.choices import Depth, Style
 from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.graph import Trace
-from thoughtls.strategies.model import Image, Message, estimate_prompt_tokens
+from thoughtls.strategies.model import Image, Message, estimate_prompt_tokens, estimate_tokens
 from thoughtls.strategies.reason.context import Context, Scope, gather
 from thoughtls.strategies.reason.depths import Verdict, plan_for
-from thoughtls.strategies.reason.fix import Fix
-from thoughtls.strategies.reason.reading import code_blocks, read
+from thoughtls.strategies.reason.fix import Fix, Unfit
+from thoughtls.strategies.reason.reading import read
 from thoughtls.strategies.reason.render import render
-from thoughtls.strategies.reason.router import is_word_problem, own_words, reroute, route, wanted_by
+from thoughtls.strategies.reason.router import is_word_problem, own_words, route
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher
-from thoughtls.strategies.reason.styles import Manner, manner_of
+from thoughtls.strategies.reason.styles import StylePrompt, prompt_for
+from thoughtls.strategies.text.fences import fences
 from thoughtls.strategies.text.language import language_of
 from thoughtls.strategies.tools import Outcome, Tools
+
+# With the rest of a reply, this is within what hosted models allow for one.
+_MOST_TOKENS_OF_CODE = 1600
 
 
 @dataclass(frozen=True)
 class Thread:
     """A conversation so far. A follow-up repeats it exactly, so the model's cache serves."""
 
-    manner: Manner
+    prompt: StylePrompt
     context: Context | None
-    about_code: bool
-    turns: tuple[Message, ...] = ()
+    turns: tuple[Message, ...]
 
 
 @dataclass(frozen=True)
@@ -63,16 +66,15 @@ async def reason(question: Question, tools: Tools) -> Answer:
         raise InputError("The question is empty. Say what you want to know.")
     thread = await anyio.to_thread.run_sync(_with_question, question, tools, abandon_on_cancel=True)
 
-    tools.progress.status(f"Answering in the {thread.manner.style} style")
-    preview = _Preview(tools, thread.context)
+    tools.progress.status(f"Answering in the {thread.prompt.style} style")
     sketcher = Sketcher(
         tools,
-        thread.manner,
+        _with_room_for_code(thread, tools) if question.wants_change else thread.prompt,
         thread.turns,
         question.text,
-        thread.about_code,
-        is_follow_up=bool(question.thread),
-        on_text=preview.show,
+        thread.context.focus if thread.context else None,
+        question.wants_change,
+        _Preview(tools, thread.context).show,
     )
     trace = Trace()
     verdicts = await plan_for(question.depth, sketcher).run(trace)
@@ -83,36 +85,33 @@ async def reason(question: Question, tools: Tools) -> Answer:
     sketch = verdict.sketch
     if not sketch.text.strip():
         raise ModelError("The model's reply was empty. Ask again, or use another model.")
-    problems = [*_problems(sketch), *dict.fromkeys(trace.failures)]
+    problems = _problems(sketch, question.wants_change)
     return Answer(
-        text=render(sketch.reading, thread.context, _notes(verdict)),
-        problems=problems,
+        text=render(sketch.reading, thread.context, _notes(verdict, problems)),
+        problems=[*problems, *dict.fromkeys(trace.failures)],
         answer=sketch.answer,
-        plain=render(sketch.reading, None),
-        code="\n".join(code for _, code in code_blocks(sketch.text)),
-        style=thread.manner.style,
+        style=thread.prompt.style,
         thread=replace(thread, turns=(*thread.turns, Message("assistant", sketch.text))),
+        plain=render(sketch.reading, None),
+        code="\n".join(block.code for block in fences(sketch.reading.text)),
+        fix=sketch.change if isinstance(sketch.change, Fix) else None,
     )
 
 
 def _with_question(question: Question, tools: Tools) -> Thread:
     """The thread, new or continued, with the question as its last turn."""
-    text, abilities = question.text.strip(), tools.model.abilities
-    thread = (
-        _continued(question, question.thread, tools) if question.thread else _new(question, tools)
-    )
-    language = language_of(own_words(text)) or "English"
-    manner = replace(thread.manner, wanted=wanted_by(text), language=language)
-
+    text, abilities, earlier = question.text.strip(), tools.model.abilities, question.thread
     parts = [text]
-    if question.thread and question.thread.manner.style == "symbolism" != manner.style:
-        parts.append(tools.prompt("reason/in-words"))
-    if language != "English":
+    if question.wants_change:
+        parts.append(tools.prompt("reason/change"))
+    if (language := language_of(own_words(text))) not in (None, "English"):
         parts.append(tools.prompt("reason/language", language=language))
-    messages = [*manner.examples, *thread.turns, Message("user", "\n".join(parts))]
-    size = estimate_prompt_tokens(messages) + manner.reply_tokens
+    turn = Message("user", "\n".join(parts), tuple(question.images))
+
+    prompt, turns = _prompt(question, tools), earlier.turns if earlier else ()
+    size = estimate_prompt_tokens([*prompt.examples, *turns, turn]) + prompt.reply_tokens
     if size > abilities.context_tokens:
-        remedy = "Ask it as a new question" if question.thread else "Shorten the question"
+        remedy = "Ask it as a new question" if earlier else "Shorten the question"
         raise InputError(
             f"The question, with what comes before it and room for the reply, is about {size:,} "
             f"tokens, and the model's window holds {abilities.context_tokens:,}. "
@@ -120,28 +119,37 @@ def _with_question(question: Question, tools: Tools) -> Thread:
         )
 
     room = abilities.context_tokens - size
-    context = gather(question.scope, text, room, abilities, thread.context)
+    context = gather(question.scope, text, room, abilities, earlier.context if earlier else None)
+    if question.wants_change and not (context and context.span):
+        raise InputError("A change needs code to change, in a file that is not a notebook.")
     if context and context.text:
-        parts.insert(0, context.text)
-    turn = Message("user", "\n".join(parts), tuple(question.images))
-    return replace(thread, manner=manner, context=context, turns=(*thread.turns, turn))
+        turn = replace(turn, content=f"{context.text}\n{turn.content}")
+    return Thread(prompt, context, (*turns, turn))
 
 
-def _new(question: Question, tools: Tools) -> Thread:
-    about_code = bool(question.scope.code) or not is_word_problem(question.text)
-    style = route(question.text, about_code) if question.style == "auto" else question.style
-    return Thread(manner_of(style, about_code, tools), None, about_code)
-
-
-def _continued(question: Question, thread: Thread, tools: Tools) -> Thread:
-    """Keeps the examples, and so the model's cache, unless the user names another style."""
-    earlier = thread.manner
-    if question.style == earlier.style or (question.style == "auto" and earlier.style == "full"):
-        return thread
+def _prompt(question: Question, tools: Tools) -> StylePrompt:
+    """A follow-up keeps its examples, and so the model's cache, unless it names another style."""
+    if earlier := question.thread and question.thread.prompt:
+        if question.style in ("auto", earlier.style):
+            return earlier
+        return prompt_for(question.style, earlier.is_word_problem, tools)
+    has_files = question.scope.code or question.scope.sources
+    is_sum = not has_files and is_word_problem(question.text)
     if question.style != "auto":
-        return replace(thread, manner=manner_of(question.style, thread.about_code, tools))
-    manner = manner_of(reroute(question.text, earlier.style), thread.about_code, tools)
-    return replace(thread, manner=replace(manner, examples=earlier.examples))
+        return prompt_for(question.style, is_sum, tools)
+    style = "symbolism" if is_sum else "draft" if question.wants_change else route(question.text)
+    return prompt_for(style, is_sum, tools)
+
+
+def _with_room_for_code(thread: Thread, tools: Tools) -> StylePrompt:
+    """Lets the reply hold the code in question again, as far as the window allows."""
+    assert thread.context
+    assert thread.context.focus
+    prompt = thread.prompt
+    used = estimate_prompt_tokens([*prompt.examples, *thread.turns]) + prompt.reply_tokens
+    spare = max(0, tools.model.abilities.context_tokens - used)
+    extra = min(estimate_tokens(thread.context.focus.text), spare, _MOST_TOKENS_OF_CODE)
+    return replace(prompt, reply_tokens=prompt.reply_tokens + extra)
 
 
 class _Preview:
@@ -162,7 +170,7 @@ class _Preview:
         return render(read(next(reversed(self._texts.values()))), self._context)
 
 
-def _problems(sketch: Sketch) -> list[str]:
+def _problems(sketch: Sketch, wants_change: bool) -> list[str]:
     problems = [
         f"The answer rests on wrong arithmetic: {slip.expression} is {slip.value}, "
         f"not {slip.claimed}."
@@ -172,16 +180,22 @@ def _problems(sketch: Sketch) -> list[str]:
         problems.append("The reply was cut off at its length limit. Ask a narrower question.")
     if not sketch.answer:
         problems.append("The reply holds no final answer. Ask again, or use a stronger model.")
+    if wants_change and isinstance(sketch.change, Unfit):
+        problems.append(_not_offered(sketch.change))
     return problems
 
 
-def _notes(verdict: Verdict) -> list[str]:
+def _notes(verdict: Verdict, problems: Sequence[str]) -> list[str]:
     sketch = verdict.sketch
+    unfit = [_not_offered(sketch.change)] if isinstance(sketch.change, Unfit) else []
     corrections = [
         f"the calculator corrected {slip.expression} from {slip.claimed} to {slip.value}"
         for slip in sketch.corrected
         if not sketch.uncorrected
     ]
-    problems = [problem.removesuffix(".") for problem in _problems(sketch)]
-    warnings = [f"check this answer: {'; '.join(sketch.doubts)}"] if sketch.doubts else []
-    return [*problems, *warnings, *corrections, *verdict.grounds]
+    notes = dict.fromkeys([*problems, *unfit, *corrections, *verdict.grounds])
+    return [note.removesuffix(".") for note in notes]
+
+
+def _not_offered(change: Unfit) -> str:
+    return f"No fix is offered, because {change.reason}."

@@ -8,9 +8,9 @@ from thoughtls.strategies.choices import Depth
 from thoughtls.strategies.code import grammar_for, parses
 from thoughtls.strategies.graph import Plan, Thought, latest, valid_only
 from thoughtls.strategies.reason.agreement import agree, camps, votes_to_settle
-from thoughtls.strategies.reason.reading import code_blocks
+from thoughtls.strategies.reason.fix import Fix, Unfit
 from thoughtls.strategies.reason.sketch import Sketch, Sketcher, exchange
-from thoughtls.strategies.reason.styles import manner_of
+from thoughtls.strategies.text.fences import fences
 
 VOTERS = 5
 VOTERS_WHEN_SLOW = 3
@@ -33,7 +33,11 @@ class Verdict:
 
 def plan_for(depth: Depth, sketcher: Sketcher) -> Plan[Verdict]:
     plans = {"quick": _quick, "vote": _vote, "refine": _refine, "debate": _debate, "graph": _graph}
-    return plans[depth](sketcher)
+    return plans[depth](sketcher).refine(
+        lambda verdict: _mend_change(sketcher, verdict),
+        unless=lambda verdict: not isinstance(verdict.value.sketch.change, Unfit),
+        name="mend",
+    )
 
 
 def _quick(sketcher: Sketcher) -> Plan[Verdict]:
@@ -65,8 +69,7 @@ def _debate(sketcher: Sketcher) -> Plan[Verdict]:
         own = panel[min(place, len(panel) - 1)]
         turns = sketcher.ask_again(own, "reason/debate", others=_listed(others))
         response = await sketcher.sketch(after=turns, in_parallel=True)
-        is_worse = not response.sound or len(response.doubts) > len(own.doubts)
-        return own if is_worse or _echoes(response, turns[-1].content) else response
+        return response if response.sound else own
 
     def next_round(panel: Plan[list[Sketch]]) -> Plan[list[Sketch]]:
         responses = panel.generate(respond, DEBATERS, name="respond").aggregate(seat, name="panel")
@@ -114,13 +117,13 @@ def _graph(sketcher: Sketcher) -> Plan[Verdict]:
 
 
 def _is_valid(sketch: Sketch) -> bool:
-    """Its arithmetic holds and raises no doubt, it has an answer, and any code in it parses."""
-    if not sketch.sound or sketch.doubts:
-        return False
-    return all(
-        parses(code, grammar)
-        for language, code in code_blocks(sketch.text)
-        if (grammar := grammar_for(language))
+    """Its arithmetic holds, it has an answer, and its change fits or its other code parses."""
+    if sketch.change:
+        return sketch.sound and isinstance(sketch.change, Fix)
+    return sketch.sound and all(
+        parses(block.code, grammar)
+        for block in fences(sketch.reading.text)
+        if (grammar := grammar_for(block.language))
     )
 
 
@@ -140,8 +143,6 @@ def _sketches(sketcher: Sketcher, more: Callable[[list[Sketch]], int]) -> Plan[S
 
 
 async def _critique_and_revise(sketcher: Sketcher, verdict: Verdict) -> Verdict:
-    if sketcher.raises_doubts:
-        return await _rework_if_in_doubt(sketcher, verdict)
     turns = exchange(verdict.sketch.text, sketcher.tools.prompt("reason/critique"))
     critique = await sketcher.remark(turns, _CRITIQUE)
     if _NO_FAULT.match(critique) or not critique:
@@ -150,17 +151,16 @@ async def _critique_and_revise(sketcher: Sketcher, verdict: Verdict) -> Verdict:
     return _succeeded(verdict, await sketcher.sketch(after=turns), "revising after a critique")
 
 
-async def _rework_if_in_doubt(sketcher: Sketcher, verdict: Verdict) -> Verdict:
-    """A small model finds fault with any sum, and repeats its steps when told to mend them."""
-    if _is_valid(verdict.sketch):
-        return replace(verdict, grounds=[*verdict.grounds, "the checks found no fault"])
-    in_full = replace(sketcher, manner=manner_of("full", sketcher.about_code, sketcher.tools))
-    return _succeeded(verdict, await in_full.sketch(), "working it out in full")
-
-
-def _echoes(response: Sketch, note: str) -> bool:
-    """A small model may copy the note's first line as a step."""
-    return note.partition("\n")[0] in response.reading.steps
+async def _mend_change(sketcher: Sketcher, verdict: Verdict) -> Verdict:
+    """One more try, which takes over only if its change can be applied."""
+    unfit = verdict.sketch.change
+    assert isinstance(unfit, Unfit)
+    change = sketcher.tools.prompt("reason/change")
+    turns = sketcher.ask_again(verdict.sketch, "reason/mend", reason=unfit.reason, change=change)
+    mended = await replace(sketcher, wants_change=True).sketch(after=turns)
+    if not isinstance(mended.change, Fix):
+        return verdict
+    return Verdict(mended, [*verdict.grounds, f"second try: in the first, {unfit.reason}"])
 
 
 def _succeeded(verdict: Verdict, successor: Sketch, step: str) -> Verdict:
@@ -180,10 +180,6 @@ def _majority(sketches: list[Sketch], occasion: str = "") -> Verdict:
     has_majority = 2 * len(leaders) > len(sketches)
     doubt = "" if has_majority else ", so doubt this answer"
     agreement = f"{count} of {len(sketches)} sketches agree{occasion}{doubt}"
-    if len(leaders) < max(map(len, groups)):
-        agreement = (
-            f"chosen from {len(sketches)} sketches{occasion}, as the others raise more doubts"
-        )
     return Verdict(leaders[0], [agreement], [] if has_majority else [group[0] for group in others])
 
 

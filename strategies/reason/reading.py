@@ -1,7 +1,7 @@
 """Splits a reply into its steps and its final answer, in whatever form the model marked it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from thoughtls.strategies.text.fences import Fence, fences, opens_fence, without_code
 
@@ -35,6 +35,8 @@ class Reading:
     """Lines and whole code blocks."""
     answer: str
     """Empty if the reply marks none."""
+    text: str = field(default="", compare=False)
+    """The whole reply, without any thinking."""
 
 
 def read(reply: str) -> Reading:
@@ -51,15 +53,10 @@ def read(reply: str) -> Reading:
         answer, rest = _box(after) if marker.re is _BOXED else _first_statement(after)
         before = re.sub(r"(?im)[*_]{1,3}\Z|^(?:so|thus|therefore|hence),? *\Z", "", before)
         before = re.sub(rf"(?im)^(?:#+ )?{_LABEL}\s*\Z|{_ANSWER_WORD} is:?\s*\Z", "", before)
-        return Reading(_steps(before) + _steps(rest), _unwrapped(answer))
+        return Reading(_steps(before) + _steps(rest), _unwrapped(answer), reply)
     if re.fullmatch(r"-?\d+(?:\.\d+)?", reply):
-        return Reading((), reply)
-    return Reading(_steps(reply), "")
-
-
-def code_blocks(text: str) -> list[tuple[str, str]]:
-    """Each block's language and code."""
-    return [(block.language, block.code) for block in fences(text)]
+        return Reading((), reply, reply)
+    return Reading(_steps(reply), "", reply)
 
 
 def _as_one_block(text: str) -> Fence | None:

@@ -5,17 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import anyio
+
 from thoughtls.strategies.errors import ModelError
 from thoughtls.strategies.model import Message, Reply, Request
 from thoughtls.strategies.reason.calculator import Slip, result_of, slips
-from thoughtls.strategies.reason.doubts import doubts
+from thoughtls.strategies.reason.context import Focus
+from thoughtls.strategies.reason.fix import Fix, Unfit, find_fix
 from thoughtls.strategies.reason.reading import Reading, read
-from thoughtls.strategies.reason.styles import Manner
+from thoughtls.strategies.reason.styles import StylePrompt
 from thoughtls.strategies.text.fences import fences
 from thoughtls.strategies.tools import Tools
 
 _MOST_CORRECTIONS = 6
-_MOST_RESULTS = 10
 _TEMPERATURE = 0.6
 _SHORT_REPLY_TOKENS = 80
 
@@ -27,7 +29,7 @@ class Sketch:
     corrected: Sequence[Slip] = ()
     uncorrected: Sequence[Slip] = ()
     cut_off: bool = False
-    doubts: Sequence[str] = ()
+    change: Fix | Unfit | None = None
 
     @property
     def answer(self) -> str:
@@ -41,26 +43,21 @@ class Sketch:
 @dataclass(frozen=True)
 class Sketcher:
     tools: Tools
-    manner: Manner
+    prompt: StylePrompt
     turns: Sequence[Message]
     """The conversation after the examples, ending in the question."""
     question: str
-    about_code: bool
-    is_follow_up: bool
+    focus: Focus | None
+    wants_change: bool
     on_text: Callable[[object, str], None]
     """Receives something that tells the sketches apart, and that sketch's text so far."""
-
-    @property
-    def raises_doubts(self) -> bool:
-        """Not in a follow-up, which leans on numbers and steps from earlier turns."""
-        return self.manner.leaves_results_to_calculator and not self.is_follow_up
 
     async def sketch(
         self, number: int = 0, after: Sequence[Message] = (), *, in_parallel: bool = False
     ) -> Sketch:
-        """Sketch 0 is the model's likeliest. The others start differently, or are samples."""
-        request, text = self._request(after, "sketch"), self.manner.opening(number)
-        if number and not text:
+        """Sketch 0 is the model's likeliest, and the others are samples."""
+        request, text = self._request(after, "sketch"), ""
+        if number:
             request = replace(request, temperature=_TEMPERATURE, seed=number)
         # Parallel calls share the question too. A lone call finds it in the slot that read it.
         shared = request.shared + len(self.turns)
@@ -73,34 +70,34 @@ class Sketcher:
             if slip := self._slip_to_correct(text, corrected):
                 text = slip.corrected(text)
                 corrected.append(slip)
-            elif self._awaits_result(reply):
-                text = _with_result(text)
+            elif result := self._result_to_fill_in(text):
+                # It ends the step too, since words after a result add no right answers.
+                text += f" {result}\n" if text.endswith(" =") else f"{result}\n"
             else:
                 break
         reading = read(text)
+        change = await anyio.to_thread.run_sync(self._change, reading, reply.complete)
         if not reading.answer and reading.steps:
             with suppress(ModelError):  # The steps are still worth showing.
                 text = await self._with_answer(request, text)
             reading = read(text)
-        uncorrected = list(self._slips(text))
-        cut_off = not reply.complete
-        return Sketch(text, reading, corrected, uncorrected, cut_off, self._doubts(reading))
+        return Sketch(text, reading, corrected, self._slips(text), not reply.complete, change)
 
-    def ask_again(self, earlier: Sketch, prompt: str, **values: str) -> list[Message]:
+    def ask_again(self, earlier: Sketch, name: str, **values: str) -> list[Message]:
         """Turns that end in the question, or a small model would answer the note before it."""
-        return exchange(earlier.text, self.tools.prompt(prompt, question=self.question, **values))
+        return exchange(earlier.text, self.tools.prompt(name, question=self.question, **values))
 
     async def remark(self, after: Sequence[Message], grammar: str) -> str:
         """A short reply that is no sketch."""
         request = self._request(after, "critique")
-        request = replace(request, grammar=grammar if self.manner.is_guided else None)
+        request = replace(request, grammar=grammar if self.prompt.is_guided else None)
         return (await self.tools.model.chat(request)).text.strip()
 
     def _request(self, after: Sequence[Message], label: str) -> Request:
-        examples = self.manner.examples
+        examples = self.prompt.examples
         return Request(
             [*examples, *self.turns, *after],
-            self.manner.reply_tokens,
+            self.prompt.reply_tokens,
             label=label,
             shared=len(examples),
             shared_is_public=True,
@@ -130,9 +127,8 @@ class Sketcher:
         request = replace(
             request,
             prefill=written,
-            grammar=self.manner.grammar(written),
-            until=has_slipped,
-            stop=["="] if self._fills_in(written) else [],
+            grammar=self.prompt.grammar(written, self.wants_change),
+            until=lambda new: has_slipped(new) or bool(self._result_to_fill_in(whole(new))),
         )
         reply = await self.tools.model.chat(request, lambda new: self.on_text(identity, whole(new)))
         return replace(reply, text=whole(reply.text))
@@ -144,21 +140,19 @@ class Sketcher:
             f"\n{fence.missing_closer}" for fence in fences(text) if fence.missing_closer
         )
         if self.tools.model.abilities.prefill:
-            start = f"{text.rstrip()}\n{self.manner.marker}"
+            start = f"{text.rstrip()}\nAnswer:"
             reply = await self.tools.model.chat(replace(request, prefill=start, stop=["\n"]))
             return start + reply.text if reply.complete else text
         note = self.tools.prompt("reason/conclude")
         reply = await self.tools.model.chat(_followed_by(request, text, note))
         answer = read(reply.text).answer
-        return f"{text}\n#### {answer}" if answer and reply.complete else text
+        return f"{text}\nAnswer: {answer}" if answer and reply.complete else text
 
-    def _fills_in(self, written: str) -> bool:
-        """Whether the calculator writes each result itself, which is quicker than a slow model."""
-        return self.manner.leaves_results_to_calculator and written.count("=") < _MOST_RESULTS
-
-    def _awaits_result(self, reply: Reply) -> bool:
-        # The grammar lets a reply end only after its answer, so an earlier stop is at a sum.
-        return self._fills_in(reply.text) and reply.complete and "####" not in reply.text
+    def _result_to_fill_in(self, text: str) -> str:
+        """Of a sum that has just been written. The calculator is quicker than a small model."""
+        is_due = self.prompt.is_guided and self.prompt.is_word_problem and text.endswith("=")
+        is_a_step = text.rpartition("\n")[2].startswith("- ")
+        return result_of(text[:-1]) if is_due and is_a_step else ""
 
     def _slip_to_correct(self, text: str, corrected: list[Slip]) -> Slip | None:
         """None once the model has ignored a correction, or has needed too many."""
@@ -169,15 +163,13 @@ class Sketcher:
         return slip if len(corrected) < _MOST_CORRECTIONS else None
 
     def _slips(self, text: str) -> list[Slip]:
-        return list(slips(text, about_code=self.about_code, given=self._given))
+        return list(slips(text, about_code=not self.prompt.is_word_problem, given=self._given))
 
-    def _doubts(self, reading: Reading) -> list[str]:
-        if not self.raises_doubts:
-            return []
-        found = list(doubts(self.question, reading.steps, reading.answer))
-        if len(reading.steps) == self.manner.most_steps:
-            found.append("it may need more steps, which the full style allows")
-        return found
+    def _change(self, reading: Reading, is_complete: bool) -> Fix | Unfit | None:
+        if not (self.focus and self.focus.span and is_complete):
+            return None
+        file, span = self.focus.file, self.focus.span
+        return find_fix(reading.text, self.question, file, span, self.wants_change)
 
     @cached_property
     def _given(self) -> str:
@@ -187,13 +179,6 @@ class Sketcher:
 def exchange(reply: str, note: str) -> list[Message]:
     """The model's reply, and what we say to it."""
     return [Message("assistant", reply), Message("user", note)]
-
-
-def _with_result(text: str) -> str:
-    """Ends the step too, since the words after a result cost time and add no right answers."""
-    if value := result_of(text):
-        return f"{text}= {value}.\n" if text.endswith(" ") else f"{text}={value}.\n"
-    return f"{text}="
 
 
 def _followed_by(request: Request, reply: str, note: str) -> Request:

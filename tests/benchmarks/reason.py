@@ -1,96 +1,118 @@
-"""How often concise-reason is right, and for how many tokens.
+"""How often concise-reason is right, and for how many written tokens.
 
-    python -m tests.benchmarks.reason DATA_FOLDER RESULTS_FOLDER [--items 0-100] [--only auto]
+    python -m tests.benchmarks.reason projects PROJECTS RESULTS [--half tuning]
+    python -m tests.benchmarks.reason gsm8k|cruxeval DATA RESULTS [--items 0-100]
 
-Each answer is appended to the results folder, so a stopped run goes on where it was.
+Each answer is appended to a file in RESULTS, so a stopped run goes on where it was.
 """
 
 import argparse
 import json
+import statistics
+import time
 from dataclasses import replace
-from functools import partial
-from itertools import product
 from pathlib import Path
 
 import anyio
 
+from tests.benchmarks import reason_questions, reason_sets
+from tests.benchmarks.context import ROOM, scope_for
 from tests.benchmarks.harness import real_tools
-from tests.benchmarks.reason_report import REPORTED, SETS, recorded
-from tests.benchmarks.reason_sets import baseline, load
 from thoughtls.strategies.budget import Budget
-from thoughtls.strategies.reason import reason
+from thoughtls.strategies.model import Message, Request
+from thoughtls.strategies.reason import Question, reason
+from thoughtls.strategies.reason.context import gather
+
+PLAIN_REPLY_TOKENS = 500
 
 
-async def concise(item, tools, **options):
-    answer = await reason(item.asked(**options), tools)
-    return answer.text, answer.answer
+async def answer_in(setting, item, tools):
+    """The whole reply, and the part of it that is scored."""
+    if isinstance(item, reason_sets.Item):
+        question = item.asked()
+    else:
+        question = Question(item.ask, scope_for(item))
+    if setting != "plain":
+        answer = await reason(replace(question, style=setting), tools)
+        return answer.plain, answer.answer
+    context = gather(question.scope, question.text, ROOM, tools.model.abilities)
+    turn = Message("user", f"{context.text}\n{question.text}" if context else question.text)
+    text = (await tools.model.chat(Request([turn], PLAIN_REPLY_TOKENS))).text
+    # A long reply quotes the code, so it is asked for its conclusion, which costs it no tokens.
+    request = Message("user", "Sum up your answer to my question in one sentence.")
+    summary = Request([turn, Message("assistant", text), request], 80, label="summary")
+    return text, (await tools.model.chat(summary)).text
 
 
-SETTINGS = {
-    "full": partial(concise, style="full"),
-    "auto": concise,
-    "vote": partial(concise, depth="vote"),
-    "answer-only": partial(baseline, drafts=False),
-    "plain-draft": partial(baseline, drafts=True),
-    **{depth: partial(concise, depth=depth) for depth in ("refine", "debate", "graph")},
-}
-
-
-class Replaying:
-    """A vote opens with the very calls that `auto` made, so they are counted again but run once."""
+class Uncounted:
+    """Counts every call but the one that only serves the scoring."""
 
     def __init__(self, model):
-        self.abilities = model.abilities
-        self._model = model
-        self._replies = {}
+        self.budget, self._model, self.abilities = Budget(model), model, model.abilities
 
     async def chat(self, request, on_text=None):
-        key = repr(replace(request, until=None))
-        if key not in self._replies:
-            self._replies[key] = await self._model.chat(request, on_text)
-        return self._replies[key]
+        model = self._model if request.label == "summary" else self.budget
+        return await model.chat(request, on_text)
 
 
-async def ask(item, number, name, settings, results, tools):
-    model = Replaying(tools.model)
-    for setting in settings:
-        if number in recorded(results, name, setting):
-            continue
-        budget = Budget(model)
-        text, answer = await SETTINGS[setting](item, replace(tools, model=budget))
-        row = {
-            "item": number,
-            "right": item.is_right(answer),
-            "tokens": budget.usage.output_tokens,
-            "calls": budget.usage.calls,
-            "answer": answer,
-            "text": text,
-        }
-        with (results / f"{name}-{setting}.jsonl").open("a", encoding="utf-8") as file:
-            print(json.dumps(row), file=file)
+def recorded(file):
+    rows = map(json.loads, file.read_text("utf-8").splitlines() if file.exists() else ())
+    return {row["item"]: row for row in rows}
 
 
-async def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("data", type=Path)
-    parser.add_argument("results", type=Path)
-    parser.add_argument("--items", default="0-100", help="a half-open range")
-    parser.add_argument("--only", nargs="*", choices=SETTINGS, default=REPORTED)
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
-    arguments = parser.parse_args()
-    arguments.results.mkdir(parents=True, exist_ok=True)
-    numbers = range(*map(int, arguments.items.split("-")))
-    items = {name: load(arguments.data, name) for name in arguments.sets}
-    pending = product(numbers, items)
+async def run(items, files, seconds):
+    pending = iter([(n, each) for n in items for each in files if n not in recorded(files[each])])
+    deadline = time.monotonic() + seconds
 
     async def work(tools):
-        for number, name in pending:
-            await ask(items[name][number], number, name, arguments.only, arguments.results, tools)
+        for number, setting in pending:
+            model = Uncounted(tools.model)
+            text, answer = await answer_in(setting, items[number], replace(tools, model=model))
+            tokens = model.budget.usage.output_tokens
+            row = {"item": number, "tokens": tokens, "answer": answer, "text": text}
+            with files[setting].open("a", encoding="utf-8") as file:
+                print(json.dumps(row), file=file)
+            if time.monotonic() > deadline:
+                return
 
     async with real_tools() as tools, anyio.create_task_group() as group:
         for _ in range(tools.model.abilities.slots):
             group.start_soon(work, tools)
 
 
+def report(items, files):
+    """On the items that every setting has answered."""
+    rows = {setting: recorded(file) for setting, file in files.items()}
+    numbers = [number for number in items if all(number in each for each in rows.values())]
+    for setting, answers in rows.items() if numbers else ():
+        wrong = [n for n in numbers if not items[n].is_right(answers[n]["answer"])]
+        tokens = statistics.mean(answers[number]["tokens"] for number in numbers)
+        right = f"{len(numbers) - len(wrong)} of {len(numbers)} right"
+        print(f"{setting}: {right}, on {tokens:.1f} written tokens. Wrong:", *wrong)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", choices=["projects", "gsm8k", "cruxeval"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("--half", choices=reason_questions.HALVES, default="held-out")
+    parser.add_argument("--items", default="0-100", help="a half-open range")
+    parser.add_argument("--only", nargs="+", help="styles, or plain")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="0 only reports")
+    given = parser.parse_args()
+    if given.set == "projects":
+        items = {each.number: each for each in reason_questions.load(given.data, given.half)}
+    else:
+        loaded = reason_sets.load(given.data, given.set)
+        items = {number: loaded[number] for number in range(*map(int, given.items.split("-")))}
+    settings = given.only or ["auto", "plain" if given.set == "projects" else "full"]
+    files = {setting: given.results / f"{given.set}-{setting}.jsonl" for setting in settings}
+    given.results.mkdir(parents=True, exist_ok=True)
+    if given.seconds:
+        anyio.run(run, items, files, given.seconds)
+    report(items, files)
+
+
 if __name__ == "__main__":
-    anyio.run(main)
+    main()

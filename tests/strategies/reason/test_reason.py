@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from tests.fakes import scripted_tools
 from thoughtls.strategies.errors import InputError, ModelError
-from thoughtls.strategies.model import Reply
+from thoughtls.strategies.model import Image, Reply
 from thoughtls.strategies.reason import Code, Diagnostic, Question, Scope, reason
 from thoughtls.strategies.reason.agreement import agree
 from thoughtls.strategies.reason.calculator import slips
@@ -19,6 +19,8 @@ FILE = Code(Source("grow.py", TEXT), start=30, end=30, link="file:///my (old)/gr
 CODE = Scope(FILE)
 LINK = "file:///my%20%28old%29/grow.py"
 SUM = "A crate holds 6 rows of 7 eggs, and 2 break. How many are left?"
+GOOD_FIX = "- adds\nAnswer: Multiply.\n```python\nreturn n * STEP\n```"
+BROKEN_FIX = GOOD_FIX.replace("STEP", "(STEP")
 LOCAL = {
     "prefill": True,
     "grammar": True,
@@ -65,7 +67,10 @@ async def test_the_answer_comes_first_then_the_steps_then_what_was_sent():
         ("Can two threads call it?", CODE, "lexicon"),
         ("이 코드에 보안 문제가 있나요?", CODE, "lexicon"),
         (SUM, Scope(), "symbolism"),
-        ("Ann sews 3 threads a day for 5 days. Why not count them all?", Scope(), "symbolism"),
+        ("Ann sews 3 threads a day for 5 days. How many is that?", Scope(), "symbolism"),
+        ("What changed between Postgres 15 and 16?", Scope(), "draft"),
+        ("I have 3 servers and 2 databases. Which ORM should I use?", Scope(), "draft"),
+        ("How many retries does it make?", CODE, "draft"),
         ("What is a monad?", Scope(), "draft"),
     ],
 )
@@ -101,20 +106,10 @@ async def test_the_model_is_told_the_language_of_the_question(question, language
     assert language in last_turn(tools)
 
 
-@pytest.mark.parametrize(
-    ("question", "ending"),
-    [
-        ("What is this for?", '"Answer: " answer'),
-        ("Is it pure?", '("Yes" | "No") ", " answer'),
-        ("Is it pure or not?", '"Answer: " answer'),
-        ("Can you explain it?", '"Answer: " answer'),
-        ("How do I fix it?", "answer code?"),
-        ("Rewrite it as a lambda.", "answer code"),
-    ],
-)
-async def test_a_small_model_is_held_to_the_kind_of_answer_asked_for(question, ending):
-    tools = replying("- a\nAnswer: b", **LOCAL)
-    await reason(Question(question, CODE), tools)
+@pytest.mark.parametrize(("wants_change", "ending"), [(False, "code?"), (True, "code")])
+async def test_a_small_model_is_held_to_code_only_if_a_change_is_wanted(wants_change, ending):
+    tools = replying(GOOD_FIX, **LOCAL)
+    await reason(Question("Is it pure?", CODE, wants_change=wants_change), tools)
     assert tools.model.requests[0].grammar.split("\n")[0].endswith(ending)
 
 
@@ -156,16 +151,10 @@ async def test_a_slip_that_the_model_insists_on_is_reported():
     assert "6 * 7 is 42, not 44" in answer.text
 
 
-async def test_on_a_slow_model_the_calculator_writes_the_results():
-    tools = replying("It holds 6*7", "So x", "42-2 ", "#### 40", **LOCAL)
+async def test_for_a_small_model_the_calculator_writes_the_results():
+    tools = replying("- It holds 6*7= 44", "- So x = 42 - 2 = 38 eggs", "Answer: 40", **LOCAL)
     answer = await reason(Question(SUM), tools)
-    assert [request.prefill for request in tools.model.requests] == [
-        "",
-        "It holds 6*7=42.\n",
-        "It holds 6*7=42.\nSo x=",
-        "It holds 6*7=42.\nSo x=42-2 = 40.\n",
-    ]
-    assert answer.text == "**40**\n\n- It holds 6\\*7=42.\n- So x=42-2 = 40.\n"
+    assert answer.text == "**40**\n\n- It holds 6\\*7=42\n- So x = 42 - 2 = 40\n"
 
 
 @pytest.mark.parametrize(("prefill", "second"), [(True, " 40"), (False, "#### 40")])
@@ -210,17 +199,6 @@ async def test_a_follow_up_repeats_the_conversation_exactly():
     assert second.answer == "5"
 
 
-@pytest.mark.parametrize(
-    ("follow_up", "style"), [("And for 4?", "symbolism"), ("Why?", "chaining"), ("Go on.", "draft")]
-)
-async def test_a_follow_up_is_routed_afresh_on_the_same_examples(follow_up, style):
-    tools = replying("3+2=5\n#### 5", "- a\nAnswer: b", **LOCAL)
-    first = await reason(Question("What is grow(3)?", CODE), tools)
-    assert (await reason(Question(follow_up, thread=first.thread), tools)).style == style
-    before, after = (request.messages for request in tools.model.requests)
-    assert after[: len(before)] == before
-
-
 async def test_a_follow_up_may_ask_for_the_full_explanation():
     tools = replying("a\n#### b", "c\n#### d")
     first = await reason(Question("What is this for?", CODE), tools)
@@ -241,9 +219,10 @@ async def test_a_reply_stays_text():
 @pytest.mark.parametrize(
     ("votes", "winner", "agreement"),
     [
-        (["40", "$40.00", "40 eggs"], "40", "3 of 3 sketches agree"),
+        (["40", "40.00", "40 eggs"], "40", "3 of 3 sketches agree"),
         (["41", "40", "40", "40"], "40", "3 of 4 sketches agree"),
         (["41", "40", "40", "41", "40"], "40", "3 of 5 sketches agree"),
+        (["5", "5 ms", "5 days", "5 weeks", "5 years"], "5", "2 of 5 sketches agree"),
         (["1", "2", "3", "4", "5"], "1", "No two of 5 sketches agree"),
     ],
 )
@@ -277,13 +256,28 @@ async def test_a_vote_outlives_a_failed_call_and_says_so():
         ("'a b'", "'ab'", False),
         ("'A'", "'a'", False),
         ("[1, 2, 3, 4]", "[4, 3, 2, 1]", False),
-        ("It removes duplicates from the list.", "It removes the list's duplicates.", True),
+        ("It removes duplicates from the list.", "This removes duplicates.", True),
         ("It is safe to call twice.", "It is not safe to call twice.", False),
         ("The loop runs 3 times.", "The loop runs 4 times.", False),
+        ("5 ms", "5 days", False),
+        ("$5", "€5", False),
+        ("5", "-5", False),
+        ("5", "5 or 6", False),
+        ("The timeout is 5 seconds.", "5 seconds", True),
+        ("It waits for 5 ms and then retries.", "It waits for 5 days and then retries.", False),
+        ("This function is safe to call twice.", "This function is unsafe to call twice.", False),
+        ("It sorts the list in ascending order.", "It sorts the list in descending order.", False),
+        ("The file overrides the flag.", "The flag overrides the file.", False),
+        ("It is O(n).", "It is O(n log n).", False),
+        ("It returns `[1, 2]`.", "[1,2]", True),
+        ("No, it returns an empty list.", "No, nothing is raised.", True),
+        ("Yes, after 5 ms.", "Yes, after 5 days.", False),
+        ("Yes, it is safe.", "Yes, it is unsafe.", False),
+        ("Yes, it is cached.", "No, it is cached.", False),
     ],
 )
 def test_agreement(one, other, same):
-    assert agree(one, other) == same
+    assert agree(one, other) == agree(other, one) == same
 
 
 async def test_refine_revises_after_a_critique():
@@ -335,3 +329,54 @@ async def test_the_graph_does_not_combine_a_majority_away():
     answer = await reason(Question(SUM, depth="graph"), tools)
     assert (answer.answer, answer.complete) == ("40", True)
     assert "Combining" not in answer.text
+
+
+def applied(answer):
+    return TEXT[: answer.fix.start] + answer.fix.code + TEXT[answer.fix.end :]
+
+
+@pytest.mark.parametrize("wants_change", [False, True])
+async def test_a_change_is_offered_as_a_fix_and_as_code_alone(wants_change):
+    question = Question("Make it multiply.", CODE, wants_change=wants_change)
+    answer = await reason(question, replying(GOOD_FIX))
+    assert applied(answer) == TEXT.replace("+", "*")
+    assert (answer.code, answer.complete) == ("return n * STEP\n", True)
+
+
+async def test_a_follow_up_may_hold_a_fix():
+    tools = replying("a\nAnswer: b", GOOD_FIX)
+    first = await reason(Question("What is this for?", CODE), tools)
+    assert (first.fix, first.code) == (None, "")
+    assert "n * STEP" in applied(await reason(Question("Fix it.", thread=first.thread), tools))
+
+
+async def test_code_that_does_not_parse_is_refined_once():
+    tools = replying(BROKEN_FIX, GOOD_FIX)
+    answer = await reason(Question("Make it multiply.", CODE), tools)
+    assert "does not parse" in last_turn(tools)
+    assert applied(answer) == TEXT.replace("+", "*")
+
+
+@pytest.mark.parametrize("wants_change", [False, True])
+async def test_code_that_still_does_not_parse_is_not_offered(wants_change):
+    question = Question("Make it multiply.", CODE, wants_change=wants_change)
+    answer = await reason(question, replying(BROKEN_FIX, BROKEN_FIX))
+    assert (answer.fix, answer.complete) == (None, not wants_change)
+    assert answer.text.count("No fix is offered, because the code does not parse.") == 1
+
+
+async def test_code_that_was_cut_off_is_not_offered():
+    reply = Reply(GOOD_FIX.removesuffix("```"), complete=False)
+    assert not (await reason(Question("Fix it.", CODE), replying(reply))).fix
+
+
+async def test_a_change_needs_code():
+    with pytest.raises(InputError, match="needs code"):
+        await reason(Question("Fix it.", wants_change=True), replying())
+
+
+async def test_an_image_goes_with_its_question_and_stays_in_the_thread():
+    image, tools = Image("image/png", "AAAA"), replying("Answer: a", "Answer: b")
+    first = await reason(Question("What is wrong here?", images=[image]), tools)
+    await reason(Question("Why?", thread=first.thread), tools)
+    assert [turn.images for turn in tools.model.requests[1].messages[-3:]] == [(image,), (), ()]
