@@ -314,7 +314,7 @@ async def test_a_failure_after_the_sketches_keeps_the_best_of_them(depth):
 
 async def test_the_graph_drops_code_that_does_not_parse_then_combines_and_refines():
     broken = "a\n#### Use this.\n```python\ndef grow(n:\n```"
-    good = "b\n#### Add a type.\n```python\ndef grow(n: int): ...\n```"
+    good = "b\n#### Add a type.\n```python\ndef grow(n: int):\n    return n + STEP\n```"
     tools = replying(broken, good, "c\n#### Rename it.", broken, good, "Correct.")
     answer = await reason(Question("How do I improve it?", CODE, depth="graph"), tools)
     combining = "".join(turn.content for turn in tools.model.requests[4].messages)
