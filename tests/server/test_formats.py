@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -231,3 +232,22 @@ def test_reading_markdown_loads_no_reader(tmp_path):
         "print({'pypdfium2', 'bs4', 'charset_normalizer'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
+
+
+def test_threads_never_meet_inside_pdfium(monkeypatch):
+    second, met = [], []
+    arrived = threading.Event()
+
+    def pages(data, name, real=pdf._pages):
+        if second:
+            arrived.set()
+        else:
+            second.append(threading.Thread(target=pdf.read, args=(data, name)))
+            second[0].start()
+            met.append(arrived.wait(0.3))
+        return real(data, name)
+
+    monkeypatch.setattr(pdf, "_pages", pages)
+    paragraphs(body("Text."))
+    second[0].join()
+    assert (met, arrived.is_set()) == ([False], True)

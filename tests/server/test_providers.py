@@ -392,3 +392,13 @@ async def test_a_server_that_starts_late_is_asked_again_what_it_can_do():
     assert (abilities.slots, abilities.context_tokens) == (2, 4096)
     assert await provider.abilities() is abilities
     await provider.close()
+
+
+async def test_the_key_command_does_not_run_in_the_project(mock, monkeypatch, tmp_path):
+    for name in ("home", "project"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "key").write_text(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path / "project")
+    async with real_tools(provider="openai", base_url=f"{mock.url}/v1", api_key_command="cat key"):
+        assert mock.calls[0].headers["authorization"] == "Bearer home"

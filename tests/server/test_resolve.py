@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from thoughtls.server.cli.output import write
+
 PROGRAM = Path(sys.executable).with_name("thought-ls")
 BASE = """\
 # Boat hire
@@ -147,3 +149,10 @@ def test_the_page_files_each_topic_under_its_filters_and_shows_a_changed_link(cl
     rows = re.findall(r'<tr class="([^"]*)"', page)
     assert rows == ["conflict fold", "conflict fold one-sided", "fold"]
     assert "<mark>new</mark>" in page
+
+
+@pytest.mark.parametrize(("is_terminal", "shown"), [(True, "\ufffd[2J"), (False, "\x1b[2J")])
+def test_a_terminal_is_sent_no_control_codes(capfd, monkeypatch, is_terminal, shown):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
+    write(None, "\x1b[2J")
+    assert capfd.readouterr().out == shown

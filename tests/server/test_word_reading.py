@@ -103,3 +103,14 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused():
 def test_a_file_of_empty_tags_is_refused_before_it_fills_the_memory():
     with pytest.raises(InputError, match="limit of 2,000,000 tags"):
         read(docx("<w:p/>" * package.XML_TAGS), "a.docx")
+
+
+def test_entities_which_could_hide_text_or_read_a_file_are_refused(monkeypatch):
+    data = docx(p("Pay &sum; now."))
+    declared = b'<!DOCTYPE d [<!ENTITY sum "500">]><w:document'
+    real = package.Package._bytes
+    monkeypatch.setattr(
+        package.Package, "_bytes", lambda *part: real(*part).replace(b"<w:document", declared)
+    )
+    with pytest.raises(InputError, match="is damaged"):
+        read(data, "a.docx")

@@ -209,3 +209,10 @@ def _unlisted(tag, runs):
     mark = etree.Element(W + tag)
     mark.extend(runs)
     return mark
+
+
+def test_a_spine_that_was_saved_during_the_run_is_not_tracked_over():
+    sources = [Source(name, text(contract(CLAUSES))) for name in ("a.docx", "b.docx")]
+    made = anyio.run(merge, sources, scripted_tools(lambda _: ""), None, "quick", "versions", None)
+    with pytest.raises(ThoughtError, match="changed during the run"):
+        write(made, contract([*CLAUSES, "A new clause."]), {})

@@ -187,3 +187,14 @@ def test_references_are_compared_by_their_targets():
     assert versions(merged(ours, theirs.format(1))) == [
         ["Section 1 outlasts the lease.", "Section 2 outlasts the lease."]
     ]
+
+
+def test_a_sentence_with_words_added_is_no_rewording_under_another_topic():
+    short = "Staff will record each delivery in the log."
+    long = short.replace(".", " that the night porter keeps behind the desk of the east wing.")
+    result = merged(
+        f"# A\n\n1. **Parking**. Cars stay outside. {long}\n2. **Storage**. Boxes stay dry.\n",
+        f"# B\n\n1. **Storage**. Boxes stay dry. {short}\n2. **Parking**. Cars stay outside.\n",
+        tools=credulous(),
+    )
+    assert short in result.text
