@@ -50,7 +50,7 @@ def find_fix(
     if len(set(found)) > 1:
         return Unfit("the change is in several pieces")
     if not found and is_asked:
-        return Unfit("the reply holds no change to the code in question")
+        return Unfit("the reply holds no clear change to the code in question")
     return found[0] if found else None
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from thoughtls.strategies.reason.fix.lines import Line, counterparts, gaps
@@ -43,66 +44,60 @@ def reindented(new: Sequence[Line], old: Sequence[Line], file: Sequence[Line]) -
 
 def with_comments(new: Sequence[Line], old: Sequence[Line]) -> list[Line]:
     """Each comment that the model left out goes back beside its line, or where that line was."""
-    from rapidfuzz import fuzz
-
-    written = {line.comment for line in new} - {line.comment for line in old}
-    if written and _code(new) == _code(old):
+    comments = {line.comment for line in new}
+    if comments - {line.comment for line in old} - {""} and _code(new) == _code(old):
         return list(new)  # The comments are the change.
-    pairs, lines = counterparts(old, new), list[Line]()
-    for old_rows, new_rows in gaps(pairs, len(old), len(new)):
+    lines = list[Line]()
+    for old_rows, new_rows in gaps(_with_brackets_paired(old, new), len(old), len(new)):
         before, after = [old[row] for row in old_rows], [new[row] for row in new_rows]
-        twin = new[new_rows.stop] if new_rows.stop < len(new) else None
-        lines += _with_comments_of(before, after, twin, new)
-        if twin:
-            was = old[old_rows.stop]
-            is_kept = any(line.comment == was.comment for line in new)
-            if not (is_kept or fuzz.ratio(was.comment, twin.comment) >= _REWORDED_COMMENT):
-                twin = _with_closing_comment(twin, was)
-            lines.append(twin)
+        if not _is_reworded(before, after):
+            if docstring := [line for line in before if line.is_docstring]:
+                lines += docstring
+                after = [line for line in after if not line.is_docstring]
+            lost = [each for each in before if not each.is_docstring]
+            lost = [each for each in lost if each.comment and each.comment not in comments]
+            lines += _above(lost, old[old_rows.start :], new[new_rows.start :])
+        lines += after
+        if new_rows.stop < len(new):
+            was, line = old[old_rows.stop], new[new_rows.stop]
+            is_kept = was.comment in comments or _is_reworded([was], [line])
+            lines.append(line if is_kept else _with_closing_comment(line, was))
     return lines
 
 
-def _with_comments_of(
-    before: Sequence[Line], after: Sequence[Line], following: Line | None, new: Sequence[Line]
-) -> list[Line]:
-    """The new lines between two that stay, with the comments that stood there."""
+def _with_brackets_paired(old: Sequence[Line], new: Sequence[Line]) -> dict[int, int]:
+    """The counterparts, and between them the brackets, comments and blank lines that stay."""
+
+    def keys(lines: Sequence[Line], rows: range) -> list[object]:
+        return [
+            object() if lines[n].is_docstring else lines[n].code or lines[n].comment for n in rows
+        ]
+
+    pairs = counterparts(old, new)
+    for old_rows, new_rows in list(gaps(pairs, len(old), len(new))):
+        matcher = SequenceMatcher(None, keys(old, old_rows), keys(new, new_rows), autojunk=False)
+        for start, new_start, size in matcher.get_matching_blocks():
+            pairs |= {old_rows[start + n]: new_rows[new_start + n] for n in range(size)}
+    return dict(sorted(pairs.items()))
+
+
+def _is_reworded(before: Sequence[Line], after: Sequence[Line]) -> bool:
+    """Whether each comment is still there, if with a word or two changed."""
     from rapidfuzz import fuzz
 
     ours, theirs = ([line.comment for line in side if line.comment] for side in (before, after))
-    is_reworded = len(theirs) >= len(ours) and all(
+    return len(theirs) >= len(ours) and all(
         any(fuzz.ratio(one, other) >= _REWORDED_COMMENT for other in theirs) for one in ours
     )
-    if is_reworded or set(ours) <= {line.comment for line in new}:
-        return list(after)
-    has_docstring = any(line.is_docstring for line in before)
-    after = [
-        line
-        for line in after
-        if line.code or not (line.comment in ours or (has_docstring and line.is_docstring))
-    ]
-    docstring = [line for line in before if line.is_docstring]
-    elsewhere = {line.comment for line in new if line.code}
-    comments = [
-        Line(before[0].indent + line.comment, "", line.comment) if line.code else line
-        for line in before
-        if line.comment and not line.is_docstring and line.comment not in elsewhere
-    ]
-    if any(line.code for line in before):
-        top = next((line for line in [*after, following] if line and line.code), None)
-        return [*docstring, *_level_with(top, comments), *after]
-    return [*docstring, *after, *_level_with(following, comments)]
 
 
-def _level_with(line: Line | None, comments: Sequence[Line]) -> list[Line]:
-    if not (line and comments):
-        return list(comments)
-    margin = comments[0].indent
-    return [
-        replace(each, text=line.indent + each.text.removeprefix(margin))
-        if each.text.startswith(margin)
-        else replace(each, text=line.indent + each.text.lstrip())
-        for each in comments
-    ]
+def _above(commented: Sequence[Line], old: Sequence[Line], new: Sequence[Line]) -> Iterator[Line]:
+    """Their comments on lines of their own, shifted as the code below them was."""
+    was, now = (next((line.indent for line in side if line.code), "") for side in (old, new))
+    is_rewritten = any(line.code for line in commented)
+    for line in commented:
+        indent = now if is_rewritten else now + line.indent.removeprefix(was)
+        yield Line(indent + line.comment, "", line.comment)
 
 
 def _with_closing_comment(line: Line, was: Line) -> Line:

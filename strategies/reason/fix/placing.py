@@ -17,7 +17,7 @@ _FEW_LINES = 3
 def place_of(
     block: Sequence[Line], file: Sequence[Line], selected: range, outline: Outline, is_asked: bool
 ) -> range | None:
-    """Nothing if the block is other code, such as an example of use."""
+    """Nothing if the block is other code, such as an example of use, or would fit two places."""
     region = _region(block, file, selected, outline)
     pairs = counterparts(file[region.start : region.stop], block)
     pairs = {region.start + row: place for row, place in pairs.items()}
@@ -28,6 +28,8 @@ def place_of(
         return _most_alike(runs, block, file)
 
     first, last = min(pairs), max(pairs)
+    if _occurs_twice(file[first : last + 1], file[selected.start : selected.stop]):
+        return None
     head, tail = block[: pairs[first]], block[pairs[last] + 1 :]
     before = range(first, max(region.start, first - _MOST_LINES_REWRITTEN) - 1, -1)
     after = range(last + 1, min(region.stop, last + 1 + _MOST_LINES_REWRITTEN) + 1)
@@ -61,6 +63,11 @@ def _region(
     while stop > selected.stop and stop < near.stop and not file[stop].words:
         stop += 1
     return range(min(rows), stop)
+
+
+def _occurs_twice(run: Sequence[Line], among: Sequence[Line]) -> bool:
+    run_code, all_code = ("".join(f"\n{line.code}\n" for line in side) for side in (run, among))
+    return all_code.count(run_code) > 1
 
 
 def _edge(runs: Sequence[range], edge: Sequence[Line], file: Sequence[Line]) -> range:

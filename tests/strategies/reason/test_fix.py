@@ -176,6 +176,17 @@ def test_an_example_or_a_quotation_is_no_change(code, language):
     assert isinstance(changed(CART, code, language=language, is_asked=True), Unfit)
 
 
+def test_a_line_that_would_fit_two_places_is_not_offered():
+    text = "def a():\n    close(stream)\n\ndef b():\n    close(stream)\n"
+    assert changed(text, "close(stream, 1)") is None
+
+
+def test_a_comment_stays_on_its_side_of_a_bracket():
+    text = "if (a) {\n  run(1);\n  // inside\n}\n\n// after\nstop(now);\n"
+    code = "if (a) {\n  run(2);\n}\n\nstop(now);"
+    assert changed(text, code, "a.js") == text.replace("1", "2")
+
+
 def test_of_before_and_after_the_second_is_the_change():
     code = "tax = amount * self.rate\n```\nbecomes\n```\ntax = amount * self.rate * 2"
     assert changed(CART, code) == plain(CART).replace("rate", "rate * 2")
