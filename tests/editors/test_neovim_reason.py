@@ -243,3 +243,12 @@ def test_a_question_with_no_file_searches_the_folder_that_neovim_is_in_now(nvim,
     nvim.keys(":cd ../other<CR>:Thought reason Where is `mean` defined?<CR>")
     nvim.ending()
     assert "sum(values)" in mock.calls[0].prompt
+
+
+def test_a_link_to_anything_but_a_file_is_not_opened(nvim):
+    run = {"id": "1", "command": "reason", "state": "done", "message": "", "model": ""}
+    preview = "See [line 1](term://echo#L1)."
+    nvim.lua("require('thought.runs').update(...)", run | {"preview": preview})
+    nvim.keys("<C-w>bgg<CR>")
+    assert "closed or removed" in eventually(nvim.notices, 20)[0]
+    assert not any(buffer.name.startswith("term:") for buffer in nvim.buffers())

@@ -10,15 +10,17 @@ pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "old", "new"),
+    ("text", "before", "after", "old", "new"),
     [
-        ("3GA the bra", "nch", "## Freeze", "## Freeze the branch"),
-        ("GA it to", "day", "## Ship", "## Ship it today"),
-        ("GI", "#", "## Ship", "### Ship"),
+        (OUTLINE, "3GA the bra", "nch", "## Freeze", "## Freeze the branch"),
+        (OUTLINE, "GA it to", "day", "## Ship", "## Ship it today"),
+        (OUTLINE.strip(), "GA it to", "day", "## Ship", "## Ship it today"),
+        (OUTLINE, "GI", "#", "## Ship", "### Ship"),
     ],
+    ids=["heading", "last line", "no final line end", "start of a line"],
 )
-def test_typing_goes_on_where_it_was(nvim, script, before, after, old, new):
-    _, gate = start_held_draft(nvim, script)
+def test_typing_goes_on_where_it_was(nvim, script, text, before, after, old, new):
+    _, gate = start_held_draft(nvim, script, text)
     nvim.keys(before)
     gate.set()
     nvim.ending()

@@ -48,7 +48,7 @@ end
 function M.scratch(title)
   local buf = vim.api.nvim_create_buf(false, true)
   vim.api.nvim_buf_set_name(buf, ("thought://%d/%s"):format(buf, title))
-  vim.bo[buf].bufhidden = "wipe"
+  vim.bo[buf].bufhidden, vim.bo[buf].modifiable = "wipe", true
   return buf
 end
 

@@ -180,7 +180,7 @@ end
 ---The server knows a buffer by its name and file type, and Neovim reports a change of neither.
 ---@param buf integer
 local function report_changes_of_identity(buf)
-  local uri, filetype = vim.uri_from_bufnr(buf), vim.bo[buf].filetype
+  local filetype, old_uri = vim.bo[buf].filetype, nil
   local function on(event, action)
     vim.api.nvim_create_autocmd(event, { group = group, buffer = buf, callback = action })
   end
@@ -190,10 +190,13 @@ local function report_changes_of_identity(buf)
     end
   end
   vim.api.nvim_clear_autocmds({ group = group, buffer = buf })
-  on("BufFilePre", detach)
+  on("BufFilePre", function()
+    old_uri = vim.uri_from_bufnr(buf)
+    detach()
+  end)
   on("BufFilePost", function()
     if client and M.attach(buf) and client.initialized then
-      M.execute("renamed", { from = uri, to = vim.uri_from_bufnr(buf) })
+      M.execute("renamed", { from = old_uri, to = vim.uri_from_bufnr(buf) })
     end
   end)
   on("FileType", function()

@@ -13,30 +13,14 @@ local function break_undo(buf)
   end)
 end
 
----@param buf integer
----@param position lsp.Position
----@return boolean
-local function ends_a_line(buf, position)
-  local line = vim.api.nvim_buf_get_lines(buf, position.line, position.line + 1, false)[1]
-  return line ~= nil and position.character >= #line
-end
-
----Whole lines go in as lines, so that a cursor or mark beside them stays with its own line.
+---Whole lines go in as lines: marks below move with their text, and no empty last line is left.
 ---@param buf integer
 ---@param edit lsp.TextEdit
 local function change_text(buf, edit)
   local first, last = edit.range.start, edit.range["end"]
   local lines = vim.split(edit.newText:gsub("\r\n?", "\n"), "\n")
-  if lines[1] == "" and ends_a_line(buf, first) and ends_a_line(buf, last) then
-    vim.api.nvim_buf_set_lines(buf, first.line + 1, last.line + 1, true, vim.list_slice(lines, 2))
-  elseif lines[#lines] == "" and first.character == 0 and last.character == 0 then
-    vim.api.nvim_buf_set_lines(
-      buf,
-      first.line,
-      last.line,
-      false,
-      vim.list_slice(lines, 1, #lines - 1)
-    )
+  if table.remove(lines) == "" and first.character == 0 and last.character == 0 then
+    vim.api.nvim_buf_set_lines(buf, first.line, last.line, false, lines)
   else
     vim.lsp.util.apply_text_edits({ edit }, buf, "utf-8")
   end

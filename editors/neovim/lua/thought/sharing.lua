@@ -1,5 +1,6 @@
 -- Decides which files the server gets unasked, so that they have code actions from the start.
 local config = require("thought.config")
+local documents = require("thought.documents")
 
 local M = {}
 
@@ -20,7 +21,8 @@ end
 local function is_ordinary_text(buf)
   return vim.bo[buf].buftype == ""
     and not vim.bo[buf].binary
-    and require("thought.documents").of_buffer(buf) == buf
+    and vim.startswith(vim.uri_from_bufnr(buf), "file:")
+    and documents.of_buffer(buf) == buf
     and vim.api.nvim_buf_get_offset(buf, vim.api.nvim_buf_line_count(buf)) <= MOST_BYTES
 end
 

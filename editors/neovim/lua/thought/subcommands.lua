@@ -47,6 +47,14 @@ local function uris(list)
   return #list > 0 and vim.tbl_map(documents.uri, list) or nil
 end
 
+---@param title string
+---@param added thought.Document[]
+---@return string
+local function naming(title, added)
+  local labels = vim.tbl_map(documents.label, added)
+  return #added > 0 and ("%s, with %s"):format(title, table.concat(labels, ", ")) or title
+end
+
 ---@param input thought.Input
 ---@param title string
 ---@param selection? thought.Selection
@@ -54,22 +62,17 @@ local function ask(input, title, selection)
   local argument, images = input.options, input.options.image or {}
   pickers.sources(argument.source, function(sources)
     local added = vim.list_extend(vim.list_slice(sources), images)
-    local labels = table.concat(vim.tbl_map(documents.label, added), ", ")
-    question.get(
-      input.text,
-      title .. (#added > 0 and ", with " .. labels or ""),
-      function(text, done)
-        client.with(vim.list_extend({ selection and selection.buf }, sources), function()
-          if selection then
-            argument.uri, argument.range = documents.uri(selection.buf), selection.range()
-            argument.diagnostics = buffers.diagnostics(selection.buf)
-          end
-          argument.question, argument.source, argument.image = text, nil, nil
-          argument.sources, argument.images = uris(sources), uris(images)
-          client.execute("conciseReason", argument, done)
-        end)
-      end
-    )
+    question.get(input.text, naming(title, added), function(text, on_accepted)
+      client.with(vim.list_extend({ selection and selection.buf }, sources), function()
+        if selection then
+          argument.uri, argument.range = documents.uri(selection.buf), selection.range()
+          argument.diagnostics = buffers.diagnostics(selection.buf)
+        end
+        argument.question, argument.source, argument.image = text, nil, nil
+        argument.sources, argument.images = uris(sources), uris(images)
+        client.execute("conciseReason", argument, on_accepted)
+      end)
+    end)
   end)
 end
 
