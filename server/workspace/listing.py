@@ -43,7 +43,7 @@ def list_files(root: Path, first: Path) -> Listing:
         with suppress(OSError), os.scandir(folder) as found:
             entries = {entry.name: entry for entry in found}
         seen += len(entries)
-        if "pyvenv.cfg" in entries:
+        if "pyvenv.cfg" in entries and folder != root.as_posix():
             continue
         if ".gitignore" in entries:
             rules = (*rules, (folder, _text_of(Path(folder, ".gitignore"))))

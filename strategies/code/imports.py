@@ -54,7 +54,9 @@ def _python_import(match: re.Match[str]) -> _Found:
 def _script(match: re.Match[str]) -> _Found:
     whole, _, members = match["names"].partition("{")
     for name, _ in _listed(whole):
-        if name != "type":
+        if name == EVERYTHING:
+            yield name, match["module"], name
+        elif name != "type":
             yield name, match["module"], match.groupdict().get("member") or ""
     for name, member in _listed(members.partition("}")[0]):
         yield name, match["module"], "" if member == "default" else member

@@ -35,7 +35,7 @@ _NAME_FIELDS = ("name", "declarator", "left", "pattern", "property", "attribute"
 _NAME_HOLDERS = {
     *("variable_list", "expression_list", "assignment_statement", "variable_declaration"),
     *("reference_declarator", "parenthesized_declarator", "property_element", "variable_name"),
-    *("const_element", "property_declaration"),
+    *("const_element", "property_declaration", "function_declarator"),
 }
 
 
@@ -73,6 +73,14 @@ def is_class(node: "Node") -> bool:
     if node.type.endswith("_specifier"):  # C also writes `struct point` where it uses the type.
         return node.type in CLASSES and node.child_by_field_name("body") is not None
     return node.type in CLASSES and node.parent is not None  # Python's root is a "module".
+
+
+def is_prototype(node: "Node") -> bool:
+    """C's announcement of a function that is defined elsewhere."""
+    part = node.child_by_field_name("declarator") if node.type == "declaration" else None
+    while part and part.type == "pointer_declarator":
+        part = part.child_by_field_name("declarator")
+    return part is not None and part.type == "function_declarator"
 
 
 def is_function(node: "Node") -> bool:

@@ -141,7 +141,7 @@ class Outline:
                 parent = self._definition(node, parent)
                 yield parent
             elif node.type in nodes.BINDINGS:
-                if is_local:
+                if is_local or nodes.is_prototype(node):
                     continue
                 definition, value = self._definition(node, parent), nodes.value_of(node)
                 while value and value.type in nodes.BINDINGS:
@@ -186,7 +186,7 @@ class Outline:
         header += " " + self.text_of(node.child_by_field_name("trait"))
         if self.family in ("ruby", "php"):
             header = " ".join([*_MIXIN.findall(self.text_of(body)), header])
-        return tuple(dict.fromkeys(re.findall(r"\b_*[A-Z]\w+", header)))
+        return tuple(dict.fromkeys(re.findall(r"\b_*[A-Z]\w*", header)))
 
     def _note_docstring(self, body: "Node | None") -> None:
         if self.family == "python" and body and body.named_child_count:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from thoughtls.strategies.code import File
+from thoughtls.strategies.code.files import is_code
 from thoughtls.strategies.reason.context import Context
-from thoughtls.strategies.reason.context.excerpts import describe_lines, lines_of, runs
 from thoughtls.strategies.reason.context.mentions import LINE_REFERENCE, first_line
+from thoughtls.strategies.reason.context.prompt import describe_lines, lines_of, runs
 
 _BLOCK_OR_LINK = r"```.*?(?:```|\Z)|(?m:^ *~~~).*?(?:\n *~~~+|\Z)|\[[^\[\]\n]*\]\([^()\n]*\)"
 _CODE = re.compile(rf"({_BLOCK_OR_LINK}|`[^`\n]+`)", re.DOTALL)
@@ -15,6 +16,7 @@ _FILE = r"(?<![\w./\\-])(?P<file>[\w./\\-]*\w\.[A-Za-z]\w{0,5})\b"
 _FILE_AND_LINE = re.compile(rf"(?P<tick>`?){_FILE}:(?P<first>\d{{1,7}})(?:[-–:]\d+)?(?P=tick)")
 _FILE_AFTER = re.compile(rf"\)?,? (?:of|in|from|von|di|de|del) (?:the file )?`?{_FILE}")
 _FILE_BEFORE = re.compile(rf"{_FILE}`?(?:'s|의)?[,:]? \(?(?:(?:at|on|in) )?\Z")
+_DOCUMENT = re.compile(r"\.(?:md|rst|txt|ya?ml|toml|ini|cfg|html|css|ipynb|json)\Z")
 _LONGEST_FILE_NAME = 200
 _MOST_NAMED = 8
 _MOST_RUNS = 4
@@ -76,8 +78,8 @@ def _file_meant(reference: re.Match[str], row: int, context: Context) -> File | 
         or _FILE_BEFORE.search(text, max(0, start - _LONGEST_FILE_NAME), start)
     )
     name = named["file"].replace("\\", "") if named else ""
-    # `res.send` looks like a file's name, so only an extension that was sent makes it one.
-    if name and any(file.name.endswith(name[name.rindex(".") :]) for file in context.rows):
+    # `res.send` looks like a file's name, so its extension decides.
+    if is_code(name) or _DOCUMENT.search(name):
         files = [file for file in files if file.path.endswith(f"/{name.removeprefix('./')}")]
     elif context.focus and row in context.focus.lines:
         return context.focus.file

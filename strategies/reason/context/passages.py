@@ -1,25 +1,24 @@
 """Cuts ranked definitions into passages, and takes the most useful ones that fit."""
 
-import heapq
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from thoughtls.strategies.code import File
 from thoughtls.strategies.code.outline import Outline
 from thoughtls.strategies.code.project import Symbol
 from thoughtls.strategies.reason.context.ranking import Lead
 from thoughtls.strategies.reason.context.terms import Terms
 
 # Set on the tuning questions of docs/benchmarks/context.md. Sizes are in characters.
-_PASSAGE = 260
-_SHORT_DEFINITION = 500
+_PASSAGE = 200
+_SHORT_DEFINITION = 400
 _NEXT_PASSAGE = 0.6
 _REST_OF_PASSAGE = 0.4
 _COMMENT = 0.25
 _SIZE_PENALTY = 0.3
 _DEFINITIONS_CUT = 50
+_LONGEST_COMMENT = 600
 _LONGEST_LINE = 1000
 
 _CONTINUES = re.compile(r"\s*(?:[)\]}{]|end\b|fi\b|done\b|esac\b)")
@@ -59,19 +58,14 @@ def valued(scores: Mapping[Lead, float], terms: Terms, comments: bool) -> dict[P
     return values
 
 
-def choose(
-    values: Mapping[Passage, float],
-    least: float,
-    take: Callable[[File, Sequence[int]], bool],
-) -> list[Passage]:
-    """Offers each to `take`, the best for its size first. Gives those that it had no room for."""
+def best_first(values: Mapping[Passage, float], least: float) -> list[Passage]:
+    """By value for their size."""
 
     def worth(passage: Passage) -> float:
         size = _size(passage.symbol.outline, passage.rows) + _PASSAGE / 4
         return float(values[passage] / size**_SIZE_PENALTY)
 
-    offered = heapq.nlargest(len(values), (p for p in values if values[p] >= least), key=worth)
-    return [p for p in offered if not take(p.symbol.file, (*p.headers, *p.rows))]
+    return sorted((each for each in values if values[each] >= least), key=worth, reverse=True)
 
 
 def _shares(passages: Sequence[Passage], terms: Terms) -> list[float]:
@@ -104,7 +98,7 @@ def _with_comments(passage: Passage) -> Passage:
         start = row
         while start - 1 in outline.comments and start > passage.symbol.definition.lines.start:
             start -= 1
-        is_short = _size(outline, range(start, row)) <= _SHORT_DEFINITION
+        is_short = _size(outline, range(start, row)) <= _LONGEST_COMMENT
         rows += range(start if is_short else row, row + 1)
     return passage._replace(rows=tuple(rows))
 
@@ -113,7 +107,7 @@ def _comment(symbol: Symbol) -> Passage | None:
     """The start of what documents it."""
     outline, rows = symbol.outline, list[int]()
     for row in symbol.definition.own_lines:
-        if row in outline.comments and _size(outline, [*rows, row]) <= 2 * _PASSAGE:
+        if row in outline.comments and _size(outline, [*rows, row]) <= _LONGEST_COMMENT:
             rows.append(row)
         elif rows:
             break

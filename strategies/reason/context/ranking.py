@@ -22,7 +22,7 @@ from thoughtls.strategies.reason.context.scope import Focus
 from thoughtls.strategies.reason.context.terms import Terms
 
 # Shares of weight, set on the tuning questions of docs/benchmarks/context.md.
-_HOP = 0.6
+_HOP = 0.7
 _UNMATCHED = 0.5
 _SEARCH_BESIDE_CODE = 0.3
 _SHARPNESS = 3.0
@@ -46,10 +46,10 @@ _STEP_AWAY = 0.3
 
 _FILES_SEARCHED = 8
 _MATCHES_KEPT = 12
-_FILES_SEARCHED_BESIDE_CODE = 3
+_FILES_SEARCHED_BESIDE_CODE = 5
 _CALLING_FILES = 12
 _PARTS_FOLLOWED = 30
-_STEPS = 100
+_STEPS = 80
 _ABOUT_CALLERS = re.compile(
     r"\b(?:callers?|(?:who|what|where|which)\b.{0,60}\b(?:calls?|called|uses|used|invoke[sd]|"
     r"pass(?:es|ed))|usages?|unused|comes? from)\b",
