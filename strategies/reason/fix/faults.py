@@ -18,42 +18,30 @@ _SAYS_REMOVED = re.compile(
     r"|제거|삭제",
     re.IGNORECASE,
 )
-_MOST_LINES_MERGED = 1
+_ASSIGNED = re.compile(r"(?:\w+ )*(\w+)(?:: [^=]+?)? ?:?= ")
 
 
 def drops_code(
     new: Sequence[Line], file: Sequence[Line], rows: range, outline: Outline, said: str
 ) -> bool:
-    """Whether a placeholder stands for code, or lines go although nobody `said` that they would."""
+    """Whether code would go that should stay. `said` is the question, and the reply's words."""
     old = file[rows.start : rows.stop]
-    own = {text for line in old for text in (line.code, line.comment)}
-    for line in new:
-        if line.code not in own and _ELLIPSIS.fullmatch(line.code):
-            return True
-        if line.comment not in own and _SAYS_OMITTED.search(line.comment):
-            return True
-
     pairs = counterparts(old, new)
-    moved = {line.code for line in new}
-    for old_rows, new_rows in gaps(pairs, len(old), len(new)):
-        lost = [old[row] for row in old_rows if old[row].words and old[row].code not in moved]
-        instead = [new[row] for row in new_rows if new[row].words or new[row].comment]
-        instead = [line for line in instead if (line.code or line.comment) not in own]
-        if len(lost) > len(instead) > 0 and not instead[-1].code:
-            return True  # A new comment with no code under it, in whatever language.
-        if lost and not instead and not _SAYS_REMOVED.search(said):
-            kept_words = {word for line in new for word in line.words}
-            is_merged = len(lost) <= _MOST_LINES_MERGED and lost[0].words <= kept_words
-            if not is_merged:
-                return True
-
-    named = {word for line in new for word in line.words} | set(re.findall(r"\w+", said))
-    return any(
+    named = _words(new) | set(re.findall(r"\w+", said))
+    loses_definition = any(
         each.kind in ("function", "class")
         and each.signature.start in rows
         and each.signature.start - rows.start not in pairs
         and each.name not in named
         for each in outline.definitions
+    )
+    return (
+        loses_definition
+        or _has_placeholder(new, old)
+        or any(
+            _is_left_out([old[row] for row in old_rows], new, new_rows, said)
+            for old_rows, new_rows in gaps(pairs, len(old), len(new))
+        )
     )
 
 
@@ -64,6 +52,34 @@ def breaks_syntax(before: str, after: str, rows: range, grammar: str) -> bool:
     errors = list(_error_rows(after, grammar))
     is_inside = any(row in rows for row in errors)
     return is_inside or len(errors) > len(list(_error_rows(before, grammar)))
+
+
+def _has_placeholder(new: Sequence[Line], old: Sequence[Line]) -> bool:
+    own = {text for line in old for text in (line.code, line.comment)}
+    return any(
+        (line.code not in own and _ELLIPSIS.fullmatch(line.code))
+        or (line.comment not in own and _SAYS_OMITTED.search(line.comment))
+        for line in new
+    )
+
+
+def _is_left_out(old: Sequence[Line], new: Sequence[Line], instead: range, said: str) -> bool:
+    """Whether old lines were skipped, and not rewritten as the rows `instead` of the new ones."""
+    moved = {line.code for line in new}
+    lost = [line for line in old if line.words and line.code not in moved]
+    comments = {line.comment for line in old} | {""}
+    written = [new[row] for row in instead if new[row].words or new[row].comment not in comments]
+    if len(lost) > sum(bool(line.code) for line in written) and written and not written[-1].code:
+        return True  # A comment with no code under it is a placeholder, in whatever language.
+    assigned = {match[1] for line in lost if (match := _ASSIGNED.match(line.code))}
+    if assigned & _words(new[instead.stop :]) - _words(new[: instead.stop]) and len(lost) > 1:
+        return True  # A variable is still used, and nothing sets it.
+    is_merged = len(lost) == 1 and lost[0].words <= _words(new)
+    return bool(lost) and not (written or is_merged or _SAYS_REMOVED.search(said))
+
+
+def _words(lines: Sequence[Line]) -> set[str]:
+    return {word for line in lines for word in line.words}
 
 
 def _is_python(text: str) -> bool:

@@ -120,7 +120,7 @@ def test_in_a_whole_file_only_the_function_that_was_written_changes():
 )
 @pytest.mark.parametrize("question", ["Fix it.", "Remove the bug."])
 def test_a_placeholder_for_code_is_never_offered(placeholder, question):
-    code = f"amount = 0.0\n{placeholder}\nreturn amount + tax"
+    code = f"tax = amount * self.rate / 100\n{placeholder}\nreturn amount + tax"
     assert changed(CART, code, question=question) == DROPS
 
 
@@ -129,6 +129,11 @@ def test_lines_go_only_if_the_question_or_the_answer_says_so():
     assert changed(CART, code) == DROPS
     after = changed(CART, code, question="Remove the logging.")
     assert after == plain(CART).replace("        self.log(amount, tax)\n", "")
+
+
+def test_new_lines_do_not_excuse_skipping_those_that_set_a_variable():
+    code = "def total(self, prices):\n    assert prices\n    return amount + tax"
+    assert changed(CART, code) == DROPS
 
 
 def test_a_function_that_nobody_named_stays():
