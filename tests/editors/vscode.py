@@ -5,10 +5,10 @@ import os
 import re
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.editors.programs import ROOT, SERVER, environment, require
 from tests.waiting import eventually
@@ -21,6 +21,7 @@ SETTINGS = {
     "extensions.autoCheckUpdates": False,
     "extensions.autoUpdate": False,
     "files.autoSave": "off",
+    "files.exclude": {".vscode": True},
     "files.hotExit": "off",
     "git.enabled": False,
     "telemetry.telemetryLevel": "off",
@@ -75,6 +76,7 @@ class VSCode:
     def __init__(self, page, url, work, pid, program):
         self.page, self.url, self.work, self.pid = page, url, work, pid
         self.program, self.revision = program, 0
+        self.settings_file = work.parent / "user/Machine/settings.json"
         self.press, self.type = page.keyboard.press, page.keyboard.type
         self.box = page.locator(".quick-input-box input")
         self.status = page.locator(".statusbar-item[id^='thought-ls.']")
@@ -83,9 +85,9 @@ class VSCode:
         self.cursor = page.locator("[id='status.editor.selection']")
         self.problems = page.locator("[id='status.problems']", has_text="1")
         self.panel = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+        self._write_settings({})
 
     def load(self):
-        self._write_settings({})
         self.page.goto(self.url)
         expect(self.status).to_be_visible(timeout=90_000)
 
@@ -131,6 +133,25 @@ class VSCode:
         self.wait_for_focus("Untitled")
         self.page.keyboard.insert_text(text)
 
+    def choose_path(self, path):
+        """In the dialog for opening or saving a file."""
+        expect(self.row("..")).to_be_visible()
+
+        def is_entered():
+            # The dialog overwrites the box whenever it has finished reading a folder.
+            self.box.fill(str(path))
+            self.page.wait_for_timeout(300)
+            is_busy = self.page.locator(".quick-input-progress .active").count()
+            return not is_busy and self.box.input_value() == str(path)
+
+        eventually(is_entered, 20)
+        self.press("Enter")
+
+    def save_untitled(self, name):
+        self.press("Control+s")
+        self.choose_path(self.work / name)
+        expect(self.tab(name)).to_be_visible()
+
     def wait_for_focus(self, name):
         focused = f".monaco-editor.focused[data-uri*='{quote(name)}']"
         expect(self.page.locator(focused)).to_be_visible()
@@ -139,7 +160,7 @@ class VSCode:
         return self.tabs.filter(has_text=re.compile(name))
 
     def button(self, name):
-        return self.panel.get_by_role("button", name=name)
+        return self.panel.get_by_role("button", name=name, exact=True).last
 
     def lines(self, name):
         return self.page.locator(f".monaco-editor[data-uri*='{name}'] .view-line")
@@ -147,9 +168,21 @@ class VSCode:
     def click_word(self, word, name):
         self.lines(name).filter(has_text=word).click(position={"x": 40, "y": 5})
 
+    def find_action(self, label):
+        row = self.page.locator(".action-widget .monaco-list-row", has_text=label)
+
+        def is_offered():
+            # VS Code drops the request if a diagnostic arrives meanwhile.
+            self.press("Control+.")
+            with suppress(Error):
+                row.wait_for(timeout=3000)
+            return row.is_visible()
+
+        eventually(is_offered, 20)
+        return row
+
     def choose_action(self, label):
-        self.press("Control+.")
-        self.page.locator(".action-widget .monaco-list-row", has_text=label).click(force=True)
+        self.find_action(label).click(force=True)
 
     def menu(self, *labels):
         for label in labels:
@@ -158,10 +191,10 @@ class VSCode:
 
     @contextmanager
     def settings(self, values):
-        """Sets these for the user, whose machine this is, until the block ends."""
+        """Sets these for the user until the block ends. Gives a reader of what is then saved."""
         expect(self.page).to_have_title(self._write_settings(values))
         try:
-            yield
+            yield lambda: json.loads(self.settings_file.read_text())
         finally:
             expect(self.page).to_have_title(self._write_settings({}))
 
@@ -169,18 +202,18 @@ class VSCode:
         """Gives the window's title once VS Code has read them."""
         self.revision += 1
         title = f"settings {self.revision}"
-        file = self.work.parent / "user/Machine/settings.json"
-        file.parent.mkdir(exist_ok=True)
+        self.settings_file.parent.mkdir(exist_ok=True)
         base = {"thought.path": str(self.program), "window.title": title}
-        file.write_text(json.dumps(base | values))
+        self.settings_file.write_text(json.dumps(base | values))
         return title
 
     def close_all(self):
         self.press("Escape")
-        expect(self.tab("^(Draft|Merge)$")).to_have_count(0)
-        for answer in self.tab("^Answer$").all():
-            answer.click(button="middle")
-        expect(self.tab("^Answer$")).to_have_count(0)
+        panels = self.tab("^(Draft|Merge|Answer|Review)$")
+        while count := panels.count():
+            with suppress(Error):  # A finished run closes its own.
+                panels.first.click(button="middle", timeout=2000)
+            expect(panels).not_to_have_count(count)
         while count := self.tabs.count():
             self.run("View: Revert and Close Editor")
             expect(self.tabs).not_to_have_count(count)

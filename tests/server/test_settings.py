@@ -1,3 +1,5 @@
+import json
+import runpy
 from pathlib import Path
 
 import pytest
@@ -89,6 +91,15 @@ def test_a_stored_key_serves_only_its_own_endpoint():
 def test_choosing_the_embedded_model_leaves_a_stray_address_behind():
     given = layers({"base_url": "https://a.example", "model": "big"}, {"provider": "embedded"})
     assert (load(None, *given).base_url, load(None, *given).model) == (None, None)
+
+
+def test_vs_code_declares_the_server_s_settings():
+    """If this fails, run editors/vscode/generate_settings.py."""
+    generator = runpy.run_path(str(ROOT / "editors/vscode/generate_settings.py"))
+    manifest = json.loads(generator["MANIFEST"].read_text("utf-8"))
+    declared = manifest["contributes"]["configuration"]["properties"]
+    assert declared == generator["properties"]()
+    assert [name for name in declared if declared[name]["scope"] != "machine"] == ["thought.ignore"]
 
 
 def test_the_manual_lists_every_setting():

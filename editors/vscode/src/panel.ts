@@ -1,71 +1,121 @@
-// The side panel that shows a run. It never takes focus, and its page can load nothing.
-import MarkdownIt from "markdown-it";
+// A side panel: one draft, one merge or one conversation. Its page can load nothing.
 import * as vscode from "vscode";
-import { visibleEditor } from "./edits";
-import { type Run, whereTextGoes } from "./protocol";
+import { distinct, nameOf } from "./documents";
+import type { CommandName, Run } from "./protocol";
+import { type RunAction, rendered } from "./rendering";
 
-export type Action = "cancel" | "followUp" | "explainInFull";
-type PageMessage = { action: Action | "ready" | "copy" } | { action: "line"; line: number };
+export type PageMessage =
+  | { action: RunAction; run: string; option?: number }
+  | { action: "showLine"; run: string; uri: string; line: string }
+  | { action: "ask"; question: string }
+  | { action: "addFiles" | "addImages" }
+  | { action: "detach"; uri: string };
 
 const TITLES = { expand: "Draft", reason: "Answer", merge: "Merge" };
-const LINE_LINK = /^(?:file|untitled):\S*#L(\d+)/;
 
-// Model text gets no HTML, no images, and no links but those to a line.
-const markdown = new MarkdownIt({ html: false }).disable(["image", "autolink", "reference"]);
-markdown.validateLink = (url) => LINE_LINK.test(url);
-markdown.renderer.rules.link_open = (tokens, index) => {
-  const line = LINE_LINK.exec(String(tokens[index]?.attrGet("href")))?.[1];
-  return `<a href="#" data-action="line" data-line="${line}">`;
-};
-
+/** It keeps its runs when its tab is closed, so that a follow-up can bring them back. */
 export class Panel {
-  readonly view: vscode.WebviewPanel;
+  readonly runs = new Map<string, Run>();
+  readonly appliedFixes = new Set<string>();
+  /** Files to send with the next question. */
+  attached: vscode.Uri[] = [];
+  private view?: vscode.WebviewPanel;
+  private wantsFocus = false;
 
   constructor(
-    public run: Run,
-    media: vscode.Uri,
-    private readonly onAction: (action: Action, run: Run) => void,
-  ) {
-    this.view = vscode.window.createWebviewPanel(
-      "thought",
-      TITLES[run.command],
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableFindWidget: true, localResourceRoots: [media] },
-    );
-    this.view.webview.html = page(this.view.webview, media);
-    this.view.webview.onDidReceiveMessage((message: PageMessage) => this.handle(message));
+    readonly command: CommandName,
+    private readonly media: vscode.Uri,
+    private readonly onMessage: (message: PageMessage, panel: Panel) => void,
+    private readonly onClose: () => void,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.view !== undefined;
   }
 
-  draw(run: Run): void {
-    this.run = run;
-    const model = run.model && `${run.model} · ${whereTextGoes(run.local)}`;
-    const { state, message, question = "" } = run;
-    const answered = run.command === "reason" && run.result !== undefined;
-    const html = markdown.render(run.preview);
-    void this.view.webview.postMessage({ state, message, question, answered, model, html });
+  get isBusy(): boolean {
+    return [...this.runs.values()].some(({ state }) => state === "running");
   }
 
-  private async handle(message: PageMessage): Promise<void> {
-    if (message.action === "ready") {
-      this.draw(this.run);
-    } else if (message.action === "copy") {
-      await vscode.env.clipboard.writeText(this.run.preview);
-    } else if (message.action === "line") {
-      await showLine(this.run.uri ?? "", message.line);
+  /** The latest run that can be followed up. */
+  get answer(): Run | undefined {
+    return [...this.runs.values()].filter(({ result }) => result).at(-1);
+  }
+
+  /** Beside the user's work, and without focus unless they asked to type here. */
+  show(takeFocus = false): void {
+    this.wantsFocus = takeFocus;
+    if (this.view) {
+      // Revealing it in the active column would cover the user's own document.
+      const { active, viewColumn } = this.view;
+      const covers = !active && viewColumn === vscode.window.activeTextEditor?.viewColumn;
+      this.view.reveal(covers ? vscode.ViewColumn.Beside : undefined, !takeFocus);
+      this.draw([]);
     } else {
-      this.onAction(message.action, this.run);
+      this.view = this.createView(takeFocus);
     }
   }
+
+  close(): void {
+    this.view?.dispose();
+  }
+
+  clear(): void {
+    this.runs.clear();
+    this.appliedFixes.clear();
+  }
+
+  update(run: Run): void {
+    this.runs.set(run.id, run);
+    this.draw([run]);
+  }
+
+  attach(files: vscode.Uri[]): void {
+    this.attached = distinct(files);
+    this.draw([]);
+  }
+
+  /** Empties the question box, once the server has taken what was in it. */
+  sent(question: string): void {
+    this.attached = [];
+    this.draw([], question);
+  }
+
+  private draw(changed: Run[], sent?: string): void {
+    void this.view?.webview.postMessage({
+      ids: [...this.runs.keys()],
+      changed: changed.map((run) => rendered(run, this.appliedFixes.has(run.id))),
+      attached: this.attached.map((uri) => ({ uri: uri.toString(), name: nameOf(uri) })),
+      isBusy: this.isBusy,
+      placeholder: this.answer ? "Ask a follow-up" : "Ask about the selection, or anything else",
+      takeFocus: this.wantsFocus,
+      sent,
+    });
+    // A hidden panel has no page, and gets this message again once it has.
+    this.wantsFocus &&= !this.view?.visible;
+  }
+
+  private createView(takeFocus: boolean): vscode.WebviewPanel {
+    const view = vscode.window.createWebviewPanel(
+      "thought",
+      TITLES[this.command],
+      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: !takeFocus },
+      // Not `retainContextWhenHidden`: with it, VS Code moves the focus into a panel as it hides it.
+      { enableScripts: true, enableFindWidget: true, localResourceRoots: [this.media] },
+    );
+    view.webview.html = page(view.webview, this.media, this.command === "reason");
+    view.webview.onDidReceiveMessage((message: PageMessage | "ready") =>
+      message === "ready" ? this.draw([...this.runs.values()]) : this.onMessage(message, this),
+    );
+    view.onDidDispose(() => {
+      this.view = undefined;
+      this.onClose();
+    });
+    return view;
+  }
 }
 
-async function showLine(uri: string, line: number): Promise<void> {
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri, true), {
-    viewColumn: visibleEditor(uri)?.viewColumn ?? vscode.ViewColumn.One,
-    selection: new vscode.Range(line - 1, 0, line - 1, 0),
-  });
-}
-
-function page(webview: vscode.Webview, media: vscode.Uri): string {
+function page(webview: vscode.Webview, media: vscode.Uri, takesQuestions: boolean): string {
   const file = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(media, name));
   const ours = webview.cspSource;
   return `<!DOCTYPE html>
@@ -73,14 +123,28 @@ function page(webview: vscode.Webview, media: vscode.Uri): string {
     <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; style-src ${ours}; script-src ${ours}">
     <link rel="stylesheet" href="${file("panel.css")}">
-    <header><div id="model"></div><div id="message" role="status"></div></header>
-    <p id="question"></p>
     <main></main>
-    <footer>
-      <button data-action="cancel" hidden>Cancel</button>
-      <button data-action="followUp" hidden>Ask a follow-up</button>
-      <button data-action="explainInFull" hidden>Explain in full</button>
-      <button data-action="copy" hidden>Copy</button>
+    <footer ${takesQuestions ? "" : "hidden"}>
+      <div id="attached" class="buttons"></div>
+      <textarea rows="2" aria-label="Question"></textarea>
+      <div class="buttons">
+        <button id="send" title="Enter sends. Shift+Enter starts a new line.">Send</button>
+        <button data-action="addFiles">Add files…</button>
+        <button data-action="addImages">Add images…</button>
+      </div>
     </footer>
+    <template>
+      <article>
+        <p class="question"></p>
+        <div class="text"></div>
+        <div class="lists"></div>
+        <div class="ending">
+          <div class="model"></div>
+          <div class="message" role="status"></div>
+          <p class="asking" role="alert"></p>
+          <div class="buttons"></div>
+        </div>
+      </article>
+    </template>
     <script src="${file("panel.js")}"></script>`;
 }

@@ -1,102 +1,105 @@
-// Follows the server's runs in the status bar and in side panels.
+// Gives each of the server's runs its place in a panel.
 import * as vscode from "vscode";
-import { type Action, Panel } from "./panel";
-import { type Run, whereTextGoes } from "./protocol";
+import { type PageMessage, Panel } from "./panel";
+import type { CommandName, Run } from "./protocol";
+import { listsOf } from "./rendering";
 
-export class Runs implements vscode.Disposable {
-  private readonly running = new Map<string, Run>();
-  private readonly panels = new Set<Panel>();
-  private readonly status = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Right);
-  private latestAnswer?: string;
+export class Runs {
+  private panels: Panel[] = [];
+  private conversation?: Panel;
   private lastEnding?: vscode.Disposable;
+  private hadFix = false;
 
   constructor(
     private readonly media: vscode.Uri,
-    private readonly onAction: (action: Action, run: Run) => void,
-  ) {
-    this.status.name = "Thought";
-    this.status.text = "$(lightbulb) Thought";
-    this.status.command = {
-      title: "Show commands",
-      command: "workbench.action.quickOpen",
-      arguments: [">Thought: "],
-    };
-    this.status.show();
+    private readonly onMessage: (message: PageMessage, panel: Panel) => void,
+  ) {}
+
+  get running(): Run[] {
+    const runs = this.panels.flatMap((panel) => [...panel.runs.values()]);
+    return runs.filter(({ state }) => state === "running");
   }
 
+  /** The latest answer's id. */
   get answer(): string {
-    if (this.latestAnswer === undefined) {
+    if (!this.conversation?.answer) {
       throw new Error("There is no answer yet. Ask with Thought: Concise Reason.");
     }
-    return this.latestAnswer;
+    return this.conversation.answer.id;
+  }
+
+  /** The id of the conversation's latest answer that has a fix. */
+  get fix(): string {
+    const run = this.latestWithFix();
+    if (!run) {
+      throw new Error("The answer has no fix. Tick “Ask for a change” in its options.");
+    }
+    return run.id;
   }
 
   update(run: Run): void {
-    const panel = this.running.has(run.id) ? this.panelOf(run) : this.openPanel(run);
-    const ended = run.state !== "running";
+    const known = this.holding(run.id);
+    const panel = known ?? this.holding(run.followUp) ?? this.emptyPanel(run.command);
+    const beginsAsking = run.asking && !panel.runs.get(run.id)?.asking;
+    // Not a notification, which would turn links in a provider's message into commands.
+    const hasFault = run.state === "failed" || run.state === "incomplete";
+    const leavesSomething = run.attention || run.output || listsOf(run).length > 0;
+    panel.update(run);
     this.lastEnding?.dispose();
-    if (ended) {
-      this.running.delete(run.id);
-    } else {
-      this.running.set(run.id, run);
-    }
-    if (run.command === "reason" && run.result) {
-      this.latestAnswer = run.id;
-    }
-    if (run.model) {
-      this.showModel(run.model, run.local, run.message);
-    }
-
-    if (run.state === "failed" || run.state === "incomplete") {
-      // A notification would turn links in a provider's message into commands.
-      (panel ?? this.openPanel(run)).draw(run);
-    } else if (ended && run.command !== "reason") {
-      panel?.view.dispose();
+    if (!known || beginsAsking || hasFault || leavesSomething) {
+      panel.show();
+    } else if (run.state !== "running" && run.command !== "reason") {
+      panel.close();
       this.lastEnding = vscode.window.setStatusBarMessage(run.message, 10_000);
-    } else {
-      panel?.draw(run);
+    }
+    if (run.command === "reason" && (!known || run.result)) {
+      this.conversation = panel;
+    }
+    this.tidy();
+  }
+
+  newConversation(): void {
+    this.conversation = this.emptyPanel("reason");
+    this.conversation.show(true);
+    this.tidy();
+  }
+
+  markApplied(id: string): void {
+    const panel = this.holding(id);
+    const run = panel?.runs.get(id);
+    if (panel && run) {
+      panel.appliedFixes.add(id);
+      panel.update(run);
+      this.tidy();
     }
   }
 
-  /** Ends the runs of a server that is gone. */
-  abandon(): void {
-    const message = "The server stopped. Run the command again.";
-    for (const run of this.running.values()) {
-      this.update({ ...run, state: "failed", message });
-    }
-    this.latestAnswer = undefined;
+  private holding(id?: string): Panel | undefined {
+    return id === undefined ? undefined : this.panels.find(({ runs }) => runs.has(id));
   }
 
-  showModel(model: string, local: boolean, message = ""): void {
-    this.status.text = `${local ? "$(lock)" : "$(cloud-upload)"} ${model}`;
-    this.status.tooltip = `Thought: ${model}\n${whereTextGoes(local)}\n${message}`.trim();
+  private latestWithFix(): Run | undefined {
+    return [...(this.conversation?.runs.values() ?? [])].filter(({ result }) => result?.fix).at(-1);
   }
 
-  dispose(): void {
-    this.status.dispose();
-  }
-
-  private panelOf(run: Run): Panel | undefined {
-    return [...this.panels].find(
-      ({ run: shown }) => shown.id === run.id && shown.state === "running",
-    );
-  }
-
-  /** Takes over the panel of this command's last run, if there is one. */
-  private openPanel(run: Run): Panel {
-    const finished = [...this.panels].find(
-      ({ run: shown }) => shown.command === run.command && shown.state !== "running",
-    );
-    if (finished) {
-      // Revealing it in the active column would cover the user's own document.
-      const { active, viewColumn } = finished.view;
-      const covers = !active && viewColumn === vscode.window.activeTextEditor?.viewColumn;
-      finished.view.reveal(covers ? vscode.ViewColumn.Beside : undefined, true);
-      return finished;
-    }
-    const panel = new Panel(run, this.media, this.onAction);
-    this.panels.add(panel);
-    panel.view.onDidDispose(() => this.panels.delete(panel));
+  /** Takes over the panel of this command's last run, if that has ended. */
+  private emptyPanel(command: CommandName): Panel {
+    const finished = this.panels.find((panel) => panel.command === command && !panel.isBusy);
+    finished?.clear();
+    const panel = finished ?? new Panel(command, this.media, this.onMessage, () => this.tidy());
+    this.panels = [...new Set([panel, ...this.panels])];
     return panel;
+  }
+
+  /** Forgets the panels that cannot come back, and binds the fix's keys only while it shows. */
+  private tidy(): void {
+    const { conversation } = this;
+    this.panels = this.panels.filter((each) => each.isOpen || each.isBusy || each === conversation);
+    const fix = this.latestWithFix();
+    const hasFix = Boolean(fix && conversation?.isOpen && !conversation.appliedFixes.has(fix.id));
+    if (hasFix !== this.hadFix) {
+      this.hadFix = hasFix;
+      void vscode.commands.executeCommand("setContext", "thought.hasFix", hasFix);
+    }
   }
 }

@@ -1,6 +1,23 @@
 // The text that a command is about. It follows edits while a prompt is open or the server starts.
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
+import { isServed } from "./documents";
+
+let lastActive: vscode.TextEditor | undefined;
+
+export function followActiveEditor(): vscode.Disposable {
+  lastActive = vscode.window.activeTextEditor;
+  return vscode.window.onDidChangeActiveTextEditor((editor) => {
+    lastActive = editor ?? lastActive;
+  });
+}
+
+/** The editor that the user is in, or was in before they moved to a panel beside it. */
+export function currentEditor(): vscode.TextEditor | undefined {
+  const visible = vscode.window.visibleTextEditors;
+  const editor = vscode.window.activeTextEditor ?? visible.find((each) => each === lastActive);
+  return editor && isServed(editor.document.uri) ? editor : undefined;
+}
 
 export class Selection {
   readonly document: vscode.TextDocument;
@@ -9,12 +26,11 @@ export class Selection {
   private offsets: [number, number];
   private readonly listener: vscode.Disposable;
 
-  /** The active editor's selection, for as long as `use` runs. */
-  static async during(use: (selection: Selection) => Promise<void>): Promise<void> {
-    const editor = vscode.window.activeTextEditor;
-    if (!editor) {
-      throw new Error("Put the cursor in a document first.");
-    }
+  /** The editor's selection, for as long as `use` runs. */
+  static async during(
+    editor: vscode.TextEditor,
+    use: (selection: Selection) => Promise<void>,
+  ): Promise<void> {
     const selection = new Selection(editor);
     await use(selection).finally(() => selection.listener.dispose());
   }

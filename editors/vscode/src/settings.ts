@@ -1,61 +1,61 @@
-// The user's settings and key. A workspace's settings are never read.
+// The user's settings. A workspace has a say only in `ignore`, and can only add to it.
 import * as vscode from "vscode";
-import type { Model } from "./protocol";
+import { COMMAND_TITLES, type Endpoint } from "./protocol";
 
-const SETTING_NAMES = {
-  provider: "provider",
-  base_url: "baseUrl",
-  model: "model",
-  api_key_command: "apiKeyCommand",
-  style_notes: "styleNotes",
-  concurrency: "concurrency",
-  timeout: "timeout",
-  context_tokens: "contextTokens",
-  max_calls: "maxCalls",
-  expand: "expand",
-  reason: "reason",
-  merge: "merge",
-};
+type Values = Record<string, unknown>;
+
+/** Two that are the extension's own, and the key, which is read only from secret storage. */
+const NOT_SENT = ["path", "trace", "apiKey"];
 
 export function program(): string {
-  return userValue<string>("path") ?? "thought-ls";
+  return String(userValues().path || "thought-ls");
 }
 
-/** Only what the user set, so that their config.toml and variables supply the rest. */
-export async function serverSettings(secrets: vscode.SecretStorage): Promise<object> {
-  const values = Object.entries(SETTING_NAMES).map(([name, ours]) => [name, userValue(ours)]);
-  return { ...Object.fromEntries(values), api_key: await secrets.get(keyName()) };
+export function hasKeyCommand(): boolean {
+  return Boolean(userValues().apiKeyCommand);
 }
 
-export async function askForKey(secrets: vscode.SecretStorage): Promise<void> {
-  const endpoint = userValue("baseUrl") ?? userValue("provider");
-  if (!endpoint) {
-    throw new Error("Set thought.provider first: a key is kept for one endpoint only.");
+/**
+ * All that the user set and no more: config.toml and variables supply the rest, and the server
+ * names a setting that it does not know.
+ */
+export function serverSettings(): Values {
+  const { ignore = [], ...rest } = inSnakeCase(userValues());
+  return { ...rest, ignore: [...workspaceIgnores(), ignore].flat() };
+}
+
+export async function setEndpoint({ provider, base_url, model }: Endpoint): Promise<void> {
+  const values = { provider, baseUrl: base_url, model, projector: undefined };
+  for (const [name, value] of Object.entries(values)) {
+    await setUserValue(name, value);
   }
-  const key = await vscode.window.showInputBox({
-    title: `API key for ${endpoint}`,
-    prompt: "Leave it empty to remove the stored key.",
-    password: true,
-    ignoreFocusOut: true,
+}
+
+export async function setUserValue(name: string, value: unknown): Promise<void> {
+  await vscode.workspace.getConfiguration("thought").update(name, value, true);
+}
+
+function userValues(): Values {
+  return vscode.workspace.getConfiguration().inspect<Values>("thought")?.globalValue ?? {};
+}
+
+function inSnakeCase(values: Values): Values {
+  const entries = Object.entries(values).filter(([name]) => !NOT_SENT.includes(name));
+  return Object.fromEntries(
+    entries.map(([name, value]) => [
+      name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+      name in COMMAND_TITLES && typeof value === "object" && value
+        ? inSnakeCase(value as Values)
+        : value,
+    ]),
+  );
+}
+
+/** Without those that start with "!", which would lift one of the user's. */
+function workspaceIgnores(): string[] {
+  const patterns = (vscode.workspace.workspaceFolders ?? []).flatMap((folder) => {
+    const found = vscode.workspace.getConfiguration("thought", folder).inspect("ignore");
+    return [found?.workspaceValue ?? [], found?.workspaceFolderValue ?? []].flat();
   });
-  if (key !== undefined) {
-    await (key.trim() ? secrets.store(keyName(), key.trim()) : secrets.delete(keyName()));
-  }
-}
-
-export async function selectModel(model: Model): Promise<void> {
-  const configuration = vscode.workspace.getConfiguration("thought");
-  // The old provider's key command goes first, so that its key never reaches the new one.
-  for (const name of ["api_key_command", "base_url", "provider", "model"] as const) {
-    await configuration.update(SETTING_NAMES[name], model.settings[name] ?? undefined, true);
-  }
-}
-
-/** A key belongs to one endpoint, and does not follow the user to another. */
-function keyName(): string {
-  return `key ${userValue("provider")} ${userValue("baseUrl")}`;
-}
-
-function userValue<T>(name: string): T | undefined {
-  return vscode.workspace.getConfiguration("thought").inspect<T>(name)?.globalValue || undefined;
+  return [...new Set(patterns.map(String))].filter((pattern) => !pattern.startsWith("!"));
 }

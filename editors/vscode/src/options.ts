@@ -1,6 +1,7 @@
-// Questions for the user. Each gives undefined when it is dismissed.
+// The lists of options to tick. Each gives undefined when it is dismissed.
 import * as vscode from "vscode";
-import { type Model, type Models, type Options, whereTextGoes } from "./protocol";
+import { nameOf, openFiles, without } from "./documents";
+import type { Options } from "./protocol";
 
 /** Ticking it sets one option. A list adds to that option; any other value excludes its rivals. */
 interface Choice extends vscode.QuickPickItem {
@@ -8,21 +9,26 @@ interface Choice extends vscode.QuickPickItem {
   value?: unknown;
 }
 
+type Row = [value: unknown, label: string, description?: string];
+
+/** In a list of files, it stands for those that the user is still to pick. */
+export const PICK = "pick";
+
 export function expandOptions(target: vscode.Uri): Promise<Options | undefined> {
-  const others = openDocuments().filter((uri) => uri.toString() !== target.toString());
+  const others = without(openFiles(), [target]);
   return pickOptions("Expand Outline", [
     ...group("Form", "checklist", [[true, "Checklist", "short items to tick"]]),
     { option: "skeleton", value: true, label: "Skeleton only", description: "edit, then expand" },
+    { option: "docstring", value: true, label: "Docstring", description: "for this function" },
     { option: "polish", value: true, label: "Polish", description: "best of three outlines" },
     ...group("Length", "length", [
       ["brief", "Brief"],
       ["long", "Long"],
     ]),
-    ...group(
-      "Source material",
-      "sources",
-      others.map((uri) => [[uri.toString()], `Use ${nameOf(uri)}`]),
-    ),
+    ...group("Source material", "sources", [
+      ...others.map((uri): Row => [[uri.toString()], `Use ${nameOf(uri)}`]),
+      [[PICK], "Use other files…", "text, Word, PDF or HTML"],
+    ]),
     ...group("This section", "revise", [
       ["redo", "Redo this section"],
       ["deepen", "Deepen this section"],
@@ -41,6 +47,9 @@ export function expandOptions(target: vscode.Uri): Promise<Options | undefined> 
 
 export function reasonOptions(): Promise<Options | undefined> {
   return pickOptions("Concise Reason", [
+    ...group("Answer", "diff", [[true, "Ask for a change", "a fix that you can apply"]]),
+    ...group("Send too", "sources", [[[PICK], "Add files…"]]),
+    { option: "images", value: [PICK], label: "Add images…", description: "for a vision model" },
     ...group("Depth", "depth", [
       ["vote", "Vote", "the majority of several answers"],
       ["refine", "Refine", "critique, then revise"],
@@ -64,6 +73,7 @@ export function mergeOptions(uris: vscode.Uri[], hasBase: boolean): Promise<Opti
   ]);
   return pickOptions("Merge Documents", [
     ...(hasBase ? [] : kinds),
+    ...group("Result", "output", [[PICK, "Save as a Word file"]]),
     ...group("Depth", "depth", [["graph", "Graph", "the model also drafts; much slower"]]),
     ...group("Report", "report", [
       ["html", "Open a review page", "the sources side by side"],
@@ -77,45 +87,7 @@ export function mergeOptions(uris: vscode.Uri[], hasBase: boolean): Promise<Opti
   ]);
 }
 
-export async function documents(): Promise<vscode.Uri[] | undefined> {
-  const items = openDocuments().map((uri) => ({ label: nameOf(uri), uri }));
-  if (items.length < 2) {
-    throw new Error("Open at least two documents, or select them in the Explorer.");
-  }
-  const picked = await vscode.window.showQuickPick(items, {
-    title: "Merge Documents",
-    placeHolder: "Tick two or more documents",
-    canPickMany: true,
-  });
-  return picked?.map((item) => item.uri);
-}
-
-/** Null for none. One of the chosen can be the base, if that leaves two to merge. */
-export async function base(chosen: vscode.Uri[]): Promise<vscode.Uri | null | undefined> {
-  const others = openDocuments().filter((uri) => !chosen.map(String).includes(uri.toString()));
-  const candidates = [...(chosen.length > 2 ? chosen : []), ...others];
-  if (chosen.length < 2 || candidates.length === 0) {
-    return null;
-  }
-  const items = [
-    { label: "No base", uri: null },
-    ...candidates.map((uri) => ({ label: nameOf(uri), uri })),
-  ];
-  const picked = await vscode.window.showQuickPick(items, {
-    title: "Merge Documents",
-    placeHolder: "The base: the version that they were edited from, if there is one",
-  });
-  return picked?.uri;
-}
-
-export async function model({ current, choices }: Models): Promise<Model | undefined> {
-  return vscode.window.showQuickPick(choices, {
-    title: "Choose Model",
-    placeHolder: `Now ${current.label}. ${whereTextGoes(current.local)}.`,
-  });
-}
-
-function group(title: string, option: string, rows: [unknown, string, string?][]): Choice[] {
+function group(title: string, option: string, rows: Row[]): Choice[] {
   const choices = rows.map(([value, label, description]) => ({
     option,
     value,
@@ -153,15 +125,4 @@ function asOptions(ticked: readonly Choice[]): Options {
     options[option] = Array.isArray(value) ? [options[option] ?? [], value].flat() : value;
   }
   return options;
-}
-
-function openDocuments(): vscode.Uri[] {
-  const tabs = vscode.window.tabGroups.all.flatMap((tabGroup) => tabGroup.tabs);
-  const uris = tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? input.uri : []));
-  const served = uris.filter((uri) => uri.scheme === "file" || uri.scheme === "untitled");
-  return [...new Map(served.map((uri) => [uri.toString(), uri])).values()];
-}
-
-function nameOf(uri: vscode.Uri): string {
-  return vscode.workspace.asRelativePath(uri.path);
 }
