@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from thoughtls.strategies.expand import Draft
     from thoughtls.strategies.tools import Source, Tools
 
+_QUOTED = 3
+_QUOTED_LENGTH = 50
+
 
 @dataclass(frozen=True, kw_only=True)
 class Expand(Command):
@@ -80,4 +83,20 @@ class Expand(Command):
             "unused": list(made.unused),
             "unsupported": list(made.unsupported),
         }
-        return replace(result, details=details, placements=made.placements)
+        remarks = [
+            *result.remarks,
+            *made.remarks,
+            *_naming("Left out of the draft", made.unused),
+            *_naming("Check against your sources and text", made.unsupported),
+        ]
+        return replace(result, details=details, remarks=remarks, placements=made.placements)
+
+
+def _naming(label: str, sentences: Sequence[str]) -> list[str]:
+    """A remark that quotes the start of the first few."""
+    quoted = [
+        f'"{each}"' if len(each) <= _QUOTED_LENGTH else f'"{each[:_QUOTED_LENGTH]}…"'
+        for each in sentences[:_QUOTED]
+    ]
+    more = f" and {len(sentences) - _QUOTED:,} more" if len(sentences) > _QUOTED else ""
+    return [f"{label}: {', '.join(quoted)}{more}."] if sentences else []

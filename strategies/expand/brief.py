@@ -41,3 +41,4 @@ class Draft(Outcome):
     """Facts of the sources that the draft leaves out."""
     unsupported: Sequence[str] = ()
     """Sentences of the draft, as they stand in it, for which the sources give no support."""
+    remarks: Sequence[str] = ()

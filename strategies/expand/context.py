@@ -1,27 +1,54 @@
-"""What the model is told beside the topic: sources, nearby text, style notes and language."""
+"""What the model is told beside the topic: the user's own text, style notes and language."""
+
+from dataclasses import dataclass
 
 from thoughtls.strategies.expand.brief import Brief
+from thoughtls.strategies.expand.decisions import decisions_in
 from thoughtls.strategies.expand.site import Site
 from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.text.language import language_of
 from thoughtls.strategies.tools import Tools
 
+_LINES_AROUND = 200
+_OWN_TEXT = 20_000
 
-def context_around(brief: Brief, site: Site, tools: Tools) -> tuple[list[str], list[str]]:
-    """The paragraphs that go before the request, and those that go after it."""
-    nearby = _nearby_text(site, 400 if tools.model.abilities.compute_bound else 3000)
-    before = [
-        tools.prompt("expand/source", name=s.name, text=fenced(s.text)) for s in brief.sources
-    ]
-    if nearby:
-        before.append(tools.prompt("expand/nearby", text=fenced(nearby)))
-    if tools.style_notes:
-        before.append(tools.prompt("expand/style", notes=tools.style_notes))
+
+@dataclass(frozen=True)
+class Context:
+    """Paragraphs for a prompt, and what they were made from."""
+
+    surroundings: list[str]
+    style: list[str]
+    language: str
+    own_text: str
+    """What the user wrote: the topic, the outline and the text around it."""
+    decisions: list[str]
+
+
+def context_of(brief: Brief, site: Site, tools: Tools) -> Context:
+    room = 400 if tools.model.abilities.compute_bound else 3000
+    nearby = _nearby_text(site, room)
+    around = site.prose[max(0, site.first - _LINES_AROUND) : site.last + _LINES_AROUND]
+    own_text = "\n\n".join([site.topic, "\n".join(around)])[:_OWN_TEXT]
     own_words = [site.topic, *(point.title for point in site.points)]
     language = language_of(" ".join(own_words if site.layout.comment else [nearby, *own_words]))
-    if language in (None, "English"):
-        return before, []
-    return before, [tools.prompt("expand/language", language=language)]
+    language = language or language_of(" ".join(each.text[:1000] for each in brief.sources))
+    # What a redo replaces is not settled.
+    redone = " ".join(site.points[0].existing.split()) if brief.revise == "redo" else ""
+    decisions = [each for each in decisions_in(own_text, language) if each not in redone]
+    shown = " ".join([*nearby.split(), *own_words])
+    unseen = [each for each in decisions if each not in shown]
+    unseen = [each for n, each in enumerate(unseen) if len(" ".join(unseen[: n + 1])) <= room]
+    surroundings, style = [], []
+    if nearby:
+        surroundings.append(tools.prompt("expand/nearby", text=fenced(nearby)))
+    if unseen:
+        surroundings.append(tools.prompt("expand/settled", decisions=fenced("\n".join(unseen))))
+    if tools.style_notes:
+        style.append(tools.prompt("expand/style", notes=tools.style_notes))
+    if language not in (None, "English"):
+        style.append(tools.prompt("expand/language", language=language))
+    return Context(surroundings, style, language or "English", own_text, decisions)
 
 
 def _nearby_text(site: Site, size: int) -> str:

@@ -3,6 +3,8 @@
 They forbid little: a model that may not write what it wants to finds a stranger way to.
 """
 
+from collections.abc import Sequence
+
 _CAPITAL = r"capital ::= [A-Z\u00C0-\u00DE\u0100-\u017F\u0370-\u0E7F\u3041-\uD7AF¿¡]"
 
 
@@ -29,5 +31,20 @@ def checklist(most: int) -> str:
     return rf"""
 root ::= item ("\n" item){{1,{most - 1}}}
 item ::= "- " capital [^\n:*]+
+{_CAPITAL}
+"""
+
+
+def one_of(words: Sequence[str]) -> str:
+    return 'root ::= " " (' + " | ".join(f'"{word}"' for word in words) + ")"
+
+
+def line_for_each(count: int, *, with_code: bool, with_title: bool) -> str:
+    """No note can be skipped or added. With a colon, a model writes a label, not a sentence."""
+    banned = "" if with_code else "`"
+    title = r'"\nSubtopic: " capital [^\n:*(]*' if with_title else ""
+    return rf"""
+root ::= line ("\n" line){{{count - 1}}} {title}
+line ::= "- " [^\n:*{banned}] ([^\n:{banned}] | ":" [^ \n*])+
 {_CAPITAL}
 """

@@ -14,13 +14,15 @@ from thoughtls.strategies.expand.cleaning import (
     unwrapped,
     whole_sentences,
 )
-from thoughtls.strategies.expand.context import context_around
+from thoughtls.strategies.expand.context import Context
+from thoughtls.strategies.expand.facts.fact import word_count
 from thoughtls.strategies.expand.site import Point, Site
+from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.model import Message, OnText, Reply, Request, estimate_prompt_tokens
 from thoughtls.strategies.text.fences import fences
 from thoughtls.strategies.tools import Tools
 
-_WORDS = {"brief": 35, "normal": 70, "long": 150}
+SECTION_WORDS = {"brief": 35, "normal": 70, "long": 150}
 _ITEMS = {"brief": 2, "normal": 4, "long": 6}
 _TOKENS_PER_WORD = 5
 """Enough for any script. It is a ceiling, not an aim."""
@@ -29,37 +31,36 @@ _WANTS_CODE = re.compile(r"`|\b(?:command|snippet|script|syntax|usage|install|sa
 
 
 class Writer:
-    def __init__(self, brief: Brief, site: Site, tools: Tools) -> None:
+    def __init__(self, brief: Brief, site: Site, context: Context, tools: Tools) -> None:
         self._brief = brief
         self._tools = tools
         self._abilities = tools.model.abilities
         self._topic = site.topic
-        self._words = _WORDS[brief.length]
+        self._words = SECTION_WORDS[brief.length]
         self._checklist = brief.checklist or any(point.checklist for point in site.points)
         self._kind = "checklist" if self._checklist else "document"
-        self._before, self._after = context_around(brief, site, tools)
-        self._points = brief.points
-        if self._abilities.compute_bound and (slots := self._abilities.slots) >= 4:
-            # Whole rounds of slots, since a part-filled round is no faster than one stream.
-            self._points = min(self._points, slots * (2 if brief.length == "long" else 1))
-        sizes = {"points": self._points, "words": self._words, "items": _ITEMS[brief.length]}
+        self._context = context
+        sizes = {"points": brief.points, "words": self._words, "items": _ITEMS[brief.length]}
         self._instructions = [Message("system", tools.prompt(f"expand/{self._kind}", **sizes))]
         self._opening = self._in_context(tools.prompt("expand/topic", topic=site.topic))
 
-    async def skeleton(self, on_text: OnText, variant: int = 0) -> list[str]:
-        most = self._points
+    async def skeleton(self, on_text: OnText, variant: int, *, may_decline: bool) -> list[str]:
+        """Empty if the reply is no outline, which is how a model says to write in one piece."""
+        or_whole = [self._tools.prompt("expand/or-whole")] * may_decline
+        opening = Message("user", "\n\n".join([self._opening.content, *or_whole]))
+        most = self._brief.points
         request = Request(
-            [*self._instructions, self._opening],
+            [*self._instructions, opening],
             max_tokens=30 * most + 40,
             label="skeleton",
             temperature=0.8 if variant else 0.2,
             seed=variant,
             shared=len(self._instructions),
             shared_is_public=True,
-            grammar=grammars.skeleton(min(most, 4), most),
+            grammar=grammars.skeleton(min(most, 3), most),
             avoid_repeats=True,
         )
-        reply = await self._ask(request, on_text)
+        reply = await ask(self._tools, request, on_text)
         text = reply.text if reply.complete else reply.text.rpartition("\n")[0]
         return skeleton.read_titles(text, self._brief.points)
 
@@ -67,12 +68,16 @@ class Writer:
         prompt = self._brief.revise or "section"
         return await self._write(outline, index, prompt, on_text, text=outline[index].existing)
 
+    async def agreeing(self, outline: Sequence[Point], index: int, decisions: Sequence[str]) -> str:
+        settled = self._tools.prompt("expand/settled", decisions=fenced("\n".join(decisions)))
+        return await self._write(outline, index, "agree", None, settled=settled)
+
     async def refined(self, outline: Sequence[Point], index: int, text: str, previous: str) -> str:
         return await self._write(
             outline, index, "refine", None, text=text, previous=previous[-200:]
         )
 
-    async def whole(self, on_text: OnText) -> tuple[str, bool]:
+    async def whole(self, on_text: OnText, notes: str = "") -> tuple[str, bool]:
         """One ordinary call: its text, and whether it finished."""
         words = self._words * _SECTIONS_IN_ONE_CALL
 
@@ -85,7 +90,7 @@ class Writer:
         request = Request(
             [
                 Message("system", self._tools.prompt(prompt, words=words)),
-                self._in_context(self._topic),
+                self._in_context(self._topic, notes),
             ],
             max_tokens=words * (3 if self._abilities.compute_bound else 2 * _TOKENS_PER_WORD),
             label="whole draft",
@@ -94,7 +99,7 @@ class Writer:
             shared=1,
             shared_is_public=True,
         )
-        reply = await self._ask(request, on_text)
+        reply = await ask(self._tools, request, on_text)
         is_whole = reply.complete and not runs_on(reply.text)
         if not (text := unwrapped(reply.text if is_whole else whole_sentences(reply.text))):
             raise ModelError("The model wrote nothing. Try again, or reword the topic.")
@@ -153,7 +158,7 @@ class Writer:
             request,
             replace(request, temperature=0.7, max_tokens=2 * request.max_tokens),
         ):
-            reply = await self._ask(attempt, show)
+            reply = await ask(self._tools, attempt, show)
             stopped = request.until and request.until(reply.text)
             text = section_text(whole_sentences(reply.text) if stopped else reply.text, point.title)
             if text and reply.complete:
@@ -164,34 +169,33 @@ class Writer:
         """At the start of a sentence past the length, outside code."""
         # Where every token adds to the wait, a model gets no leeway.
         limit = self._words * (0.8 if self._abilities.compute_bound else 3)
-        if _word_count(text) < limit or _ends_in_code(text):
+        if word_count(text) < limit or _ends_in_code(text):
             return False
         done = whole_sentences(text)
         last_line = done.rpartition("\n")[2]
         is_lead_in = last_line.endswith(":") or not any(map(str.isalpha, last_line))
-        return done != text.rstrip() and not is_lead_in and _word_count(done) >= limit
+        return done != text.rstrip() and not is_lead_in and word_count(done) >= limit
 
-    def _in_context(self, request: str) -> Message:
-        return Message("user", "\n\n".join([*self._before, request, *self._after]))
+    def _in_context(self, request: str, notes: str = "") -> Message:
+        source = [self._tools.prompt("expand/source", text=fenced(notes))] if notes else []
+        parts = [*source, *self._context.surroundings, request, *self._context.style]
+        return Message("user", "\n\n".join(parts))
 
-    async def _ask(self, request: Request, on_text: OnText) -> Reply:
-        window, size = self._abilities.context_tokens, estimate_prompt_tokens(request.messages)
-        if size + min(request.max_tokens, 300) > window:
-            raise InputError(
-                f"The topic and its sources come to about {size:,} tokens, and the model's window "
-                f"holds {window:,}. Use less text, or a model with a larger window."
-            )
-        fitting = replace(request, max_tokens=min(request.max_tokens, window - size))
-        return await self._tools.model.chat(fitting, on_text)
+
+async def ask(tools: Tools, request: Request, on_text: OnText | None = None) -> Reply:
+    """Refuses a request that the model's window cannot hold."""
+    window, size = tools.model.abilities.context_tokens, estimate_prompt_tokens(request.messages)
+    if size + min(request.max_tokens, 300) > window:
+        raise InputError(
+            f"The topic and its context come to about {size:,} tokens, and the model's window "
+            f"holds {window:,}. Use less text, or a model with a larger window."
+        )
+    fitting = replace(request, max_tokens=min(request.max_tokens, window - size))
+    return await tools.model.chat(fitting, on_text)
 
 
 def _ends_in_code(text: str) -> bool:
     return any(fence.missing_closer for fence in fences(text))
-
-
-def _word_count(text: str) -> int:
-    """By size too, for scripts without spaces and languages of long words."""
-    return max(len(text.split()), len(text.encode(errors="replace")) // 7)
 
 
 def _listed(outline: Sequence[Point]) -> str:

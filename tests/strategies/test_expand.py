@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import anyio
@@ -12,13 +13,12 @@ from thoughtls.strategies.errors import InputError, ModelError
 from thoughtls.strategies.expand import Brief, expand
 from thoughtls.strategies.expand.cleaning import section_text, without_repeats
 from thoughtls.strategies.expand.placement import placed
-from thoughtls.strategies.expand.router import choose_route
 from thoughtls.strategies.expand.skeleton import read_titles
 from thoughtls.strategies.model import Reply
 from thoughtls.strategies.tools import Source
 
 
-def drafted(marked="", script=helpful, name="a.md", abilities=(), **options):
+def drafted(marked="", script=helpful, name="a.md", abilities=(), encoders=None, **options):
     """`‸` marks the cursor. Without one, everything is selected."""
 
     def answer(request):
@@ -30,6 +30,7 @@ def drafted(marked="", script=helpful, name="a.md", abilities=(), **options):
     text, cursor = marked.replace("‸", ""), marked.find("‸")
     start, end = (cursor, cursor) if cursor >= 0 else (0, len(text))
     tools = scripted_tools(answer, **dict(abilities))
+    tools = replace(tools, encoders=encoders or tools.encoders)
     brief = Brief(document=Source(name, text), start=start, end=end, **options)
     draft = anyio.run(expand, brief, tools)
     text = placed(text.split("\n"), draft.placements)
@@ -129,7 +130,8 @@ def test_sections_share_the_skeletons_conversation():
     assert {tuple(each.messages[: each.shared]) for each in sections} == {
         tuple(sections[0].messages[:3])
     }
-    assert list(sections[0].messages[:2]) == list(skeleton.messages)
+    assert sections[0].messages[0] == skeleton.messages[0]
+    assert skeleton.messages[1].content.startswith(sections[0].messages[1].content)
     assert [each.messages[3].content for each in sections][1] == 'Write the section "Owners".'
 
 
@@ -238,22 +240,35 @@ def test_skeletons_as_models_write_them(reply):
 
 
 @pytest.mark.parametrize(
-    ("request_text", "route"),
-    [
-        ("Remote work policy", "skeleton"),
-        ("Leitfaden für neue Mitarbeitende", "skeleton"),
-        ("What are the trade-offs of a monorepo?", "skeleton"),
-        ("Code review guidelines", "skeleton"),
-        ("Write a function that flattens a tree", "direct"),
-        ("What is 17 * 23?", "direct"),
-        ("Explain step by step how TLS works", "direct"),
-        ("Describe DNS in one sentence", "direct"),
-        ("Write an email to the landlord", "direct"),
-        ("Is it raining?", "direct"),
-    ],
+    ("kind", "route"), [(" Policy", "skeleton"), ("Kind: Email", "direct"), ("Hm", "skeleton")]
 )
-def test_router(request_text, route):
-    assert choose_route(request_text) == route
+def test_a_small_model_routes_by_the_kind_of_request(kind, route):
+    def script(call):
+        return kind if call.request.label == "route" else helpful(call)
+
+    assert drafted(topic="Umzug", script=script, abilities={"small": True}).draft.route == route
+
+
+def test_a_capable_model_routes_in_the_outline_call():
+    def script(call):
+        return "WHOLE" if is_skeleton(call) and "WHOLE" in call.prompt else helpful(call)
+
+    assert drafted(topic="A letter", script=script).draft.route == "direct"
+    assert drafted(topic="A letter", script=script, route="skeleton").draft.route == "skeleton"
+
+
+def test_a_small_models_amounts_become_blanks_in_the_users_own_document():
+    def drafted_as(kind):
+        def script(call):
+            return kind if call.request.label == "route" else reply
+
+        return drafted("# Leave of 25 days\n## A\n## B\nB.", script, abilities={"small": True}).text
+
+    reply = "Take 25 days. Ask two weeks ahead, by 9:30 am, in 3 steps. It costs $1,200 or 5%."
+    assert reply in drafted_as("Analysis")
+    assert (
+        "Take 25 days. Ask [period] ahead, by [time], in 3 steps. It costs [amount] or [percentage]."
+    ) in drafted_as("Policy")
 
 
 LINES = [

@@ -1,0 +1,284 @@
+"""Checks a text against its facts: is each there and unchanged, and is anything made up?"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+from thoughtls.strategies.encodings import Encodings
+from thoughtls.strategies.expand.facts.fact import Fact
+from thoughtls.strategies.expand.facts.statements import Statement
+from thoughtls.strategies.expand.facts.terms import (
+    BLANK,
+    Quantity,
+    Terms,
+    blanked_out,
+    initials,
+    terms_of,
+    words_of,
+)
+from thoughtls.strategies.text.fences import fences
+from thoughtls.strategies.text.languages import Language
+
+_ABOUT = 0.5
+"""A statement is about a fact from this likeness on: the mean of its shared words and cosine."""
+_IN_ITS_PLACE = 0.3
+"""Added to that where a text has one item for each fact, and the two have the same place."""
+_MOST_OF_ITS_WORDS = 0.6
+_SAME_MEANING = 0.75
+_LIKELY = 0.5
+_SURE = 0.9
+_FEW_NEW_WORDS = 2
+"""A fragment takes about that many to become a sentence."""
+_RESTRICTIONS = frozenset({"not", "only", "unless", "without", "most", "least"})
+_OPPOSITES = ({"before", "after"}, {"least", "most"})
+_CLAUSE_END = re.compile(r"[,;] |\band\b|\bbut\b")
+
+
+@dataclass(frozen=True)
+class Review:
+    statements: Sequence[Statement]
+    stated_by: Mapping[Fact, Sequence[Statement]]
+    """The facts that the text keeps."""
+    attempts: Mapping[Statement, Sequence[Fact]]
+    """The statements that get a fact wrong or tell only a part of it, which must go."""
+    wrong: Collection[Statement]
+    """Of those, the ones that get it wrong."""
+    blanked: Mapping[Statement, str]
+    """The statements that make something up, with blanks in its place."""
+    unsupported: Sequence[Statement]
+
+
+@dataclass(frozen=True)
+class Checker:
+    encodings: Encodings
+    language: Language
+    """Of the draft."""
+    source_language: Language
+    own_text: str
+    """The topic, the outline and the text around it."""
+    material: str
+    """That, and all the facts in the draft."""
+
+    async def review(self, statements: Sequence[Statement], facts: Sequence[Fact]) -> Review:
+        told = await self._aligned(statements, facts)
+        blanked = {each: self.with_blanks(each, told[each] or facts) for each in statements}
+        wrong = {
+            each
+            for each in statements
+            if told[each]
+            and (blanked[each] != each.text or await self._distorts(each, told[each], facts))
+        }
+        stated_by = {fact: [each for each in statements if fact in told[each]] for fact in facts}
+        kept = [fact for fact in facts if await self._keeps(stated_by[fact], fact)]
+        # A statement may tell two facts, and a fact may take two statements.
+        while gone := {
+            *(each for each in statements if told[each] and not set(told[each]) & set(kept)),
+            *wrong,
+        }:
+            if not (lost := [fact for fact in kept if gone & set(stated_by[fact])]):
+                break
+            kept = [fact for fact in kept if fact not in lost]
+        staying = [each for each in statements if each not in gone]
+        return Review(
+            statements,
+            {fact: stated_by[fact] for fact in kept},
+            {each: told[each] for each in statements if each in gone},
+            wrong,
+            {each: blanked[each] for each in statements if blanked[each] != each.text},
+            [each for each in staying if not await self._is_supported(each, told[each] or facts)],
+        )
+
+    def with_blanks(self, statement: Statement, facts: Sequence[Fact]) -> str:
+        """Any number, name, command or address that the user never gave becomes a blank."""
+        known = self._of_source(self.material)
+        if statement.is_code:
+            lines = [line for fence in fences(statement.text) for line in fence.code.split("\n")]
+            is_known = all(known.has_literal(line) for line in lines if line.strip())
+            return statement.text if is_known else "[command]"
+        terms, text = self._of_draft(statement.text), statement.text
+        given = [self._of_draft(self.own_text), *(self._of_source(f.in_context) for f in facts)]
+        invented = [
+            (each.span, each.kind)
+            for each in terms.quantities
+            if not (each.may_be_a_word or any(_gives(source, each) for source in given))
+        ]
+        invented += [
+            (span, "command" if text[span.start] == "`" else "address")
+            for span in terms.literals
+            if not known.has_literal(span.of(text))
+        ]
+        # Days and months are other words in another language, and titles have capitals anyway.
+        if self.language is self.source_language and not statement.is_heading:
+            invented += [
+                (span, "name") for span in terms.names if not known.has_name(span.of(text))
+            ]
+        return blanked_out(text, invented)
+
+    def is_stated(self, fact: Fact, statements: Sequence[Statement]) -> bool:
+        """Whether the user's text has all its words and numbers in one sentence."""
+        return not fact.code and any(self._share(fact.text, each.text) == 1 for each in statements)
+
+    async def _aligned(
+        self, statements: Sequence[Statement], facts: Sequence[Fact]
+    ) -> dict[Statement, list[Fact]]:
+        """The facts that each statement is about."""
+        told: dict[Statement, list[Fact]] = {each: [] for each in statements}
+        if not (statements and facts):
+            return told
+        vectors = await self.encodings.embed(
+            [*(f.note for f in facts), *(s.text for s in statements)]
+        )
+        items = [each for each in statements if each.starts_a_line and each.is_item]
+        places = set(zip(items, facts, strict=True)) if len(items) == len(facts) else set()
+
+        def likeness(statement: Statement, fact: Fact) -> float:
+            shared = self._share(fact.text or fact.note, statement.text)
+            cosine = shared
+            if fact.note in vectors and statement.text in vectors:
+                cosine = float(vectors[fact.note] @ vectors[statement.text])
+            shared = shared if self.language is self.source_language else cosine
+            return (shared + cosine) / 2 + _IN_ITS_PLACE * ((statement, fact) in places)
+
+        scores = {(s, f): likeness(s, f) for s in statements for f in facts}
+        for fact in facts:
+            best = max(statements, key=lambda each: scores[each, fact])
+            if scores[best, fact] >= _ABOUT or (best, fact) in places:
+                told[best].append(fact)
+        for statement in statements:
+            fact = max(facts, key=lambda each: scores[statement, each])
+            is_a_part = self._share(statement.text, fact.note) >= _MOST_OF_ITS_WORDS
+            if not told[statement] and (is_a_part or scores[statement, fact] >= _ABOUT):
+                told[statement].append(fact)
+        return told
+
+    async def _distorts(
+        self, statement: Statement, told: Sequence[Fact], facts: Sequence[Fact]
+    ) -> bool:
+        terms = self._of_draft(statement.text)
+        sources = [self._of_source(fact.in_context) for fact in told]
+        logic = frozenset[str]().union(*(each.logic for each in sources))
+        if "not" not in logic ^ terms.logic and any(
+            pair & logic and pair & terms.logic and not pair & logic & terms.logic
+            for pair in _OPPOSITES
+        ):
+            return True
+        if _moves_a_number(terms, [self._of_source(fact.text) for fact in told], self.language):
+            return True
+        others = self._of_source(" ".join(fact.text for fact in facts if fact not in told))
+        own = self._of_source(" ".join([self.own_text, *(fact.in_context for fact in told)]))
+        names = [span.of(terms.text) for span in terms.names]
+        is_borrowed = any(others.has_name(name) and not own.has_name(name) for name in names)
+        adds_a_denial = "not" in terms.logic and not logic & _RESTRICTIONS
+        if not self._reads_english or any(fact.is_step and fact.note != fact.text for fact in told):
+            return adds_a_denial
+        [verdict] = await self.encodings.infer([(_premise(told), statement.text)])
+        if adds_a_denial or is_borrowed:
+            return verdict.entailment < _SURE
+        return verdict.contradiction >= _SURE
+
+    async def _keeps(self, statements: Sequence[Statement], fact: Fact) -> bool:
+        if not statements:
+            return False
+        text = " ".join(each.text for each in statements)
+        ours, theirs = self._of_draft(text), self._of_source(fact.text)
+        logic = theirs.logic | (self._of_source(fact.heading).logic & {"not"})
+        if not all(self._specifics_kept(theirs, ours)):
+            return False
+        if "not" in logic and not ours.logic & {"not", "without", "unless"}:
+            return False
+        if logic & {"only", "unless", "without"} and not ours.logic & _RESTRICTIONS:
+            return False
+        is_label = fact.details or (fact.code and fact.heading and fact.is_step)
+        if is_label or not theirs.stems or self._share(fact.text, text) >= _MOST_OF_ITS_WORDS:
+            return True
+        if self._reads_english:
+            [verdict] = await self.encodings.infer([(text, fact.text)])
+            return verdict.entailment >= _SURE
+        return await self._cosine(text, fact.text) >= _SAME_MEANING
+
+    def _specifics_kept(self, fact: Terms, draft: Terms) -> Iterator[bool]:
+        yield from (draft.has_quantity(each) for each in fact.quantities if not each.may_be_a_word)
+        yield from (draft.has_literal(span.of(fact.text)) for span in fact.literals)
+        if self.language is self.source_language:
+            names = (words_of(span.of(fact.text)) for span in fact.names)
+            spelt_out = {initials(span.of(draft.text)) for span in draft.names}
+            yield from (any(draft.has_word(w) or w in spelt_out for w in words) for words in names)
+
+    async def _is_supported(self, statement: Statement, facts: Sequence[Fact]) -> bool:
+        if statement.is_code or statement.is_heading:
+            return True
+        premise = _premise(facts)
+        known = self._of_source(f"{premise} {self.own_text}")
+        new = self._of_draft(BLANK.sub("", statement.text)).stems - known.stems
+        if len(new) <= _FEW_NEW_WORDS or (len(facts) == 1 and facts[0].code):
+            return True
+        if not facts:
+            return False
+        if self._reads_english:
+            [verdict] = await self.encodings.infer([(premise, statement.text)])
+            return verdict.entailment >= _LIKELY
+        return await self._cosine(premise, statement.text) >= _SAME_MEANING
+
+    @property
+    def _reads_english(self) -> bool:
+        """The entailment model knows no other language."""
+        return self.language.name == self.source_language.name == "English"
+
+    def _share(self, part: str, whole: str) -> float:
+        """Of one text's words and numbers, the share that another has."""
+        ours, theirs = self._of_source(part), self._of_source(whole)
+        found = len(ours.stems & theirs.stems) + sum(map(theirs.has_quantity, ours.quantities))
+        return found / max(1, len(ours.stems) + len(ours.quantities))
+
+    async def _cosine(self, one: str, other: str) -> float:
+        vectors = await self.encodings.embed([one, other])
+        return float(vectors[one] @ vectors[other]) if {one, other} <= vectors.keys() else 0.0
+
+    def _of_draft(self, text: str) -> Terms:
+        return terms_of(text, self.language)
+
+    def _of_source(self, text: str) -> Terms:
+        return terms_of(text, self.source_language)
+
+
+def _gives(source: Terms, quantity: Quantity) -> bool:
+    """A number inside a command is given too."""
+    digits = {
+        Fraction(each)
+        for s in source.literals
+        for each in re.findall(r"\d{1,30}", s.of(source.text))
+    }
+    return source.has_quantity(quantity) or bool(digits & quantity.values)
+
+
+def _premise(facts: Sequence[Fact]) -> str:
+    return " ".join(f"{fact.in_context.rstrip('.')}." for fact in facts)
+
+
+def _moves_a_number(statement: Terms, facts: Sequence[Terms], language: Language) -> bool:
+    """Whether a number has left the words that it stood with, for those of another number."""
+    given = [each for fact in facts for each in _numbers_with_words(fact, language)]
+    for quantity, words in _numbers_with_words(statement, language):
+        own = set[str]().union(*(near for each, near in given if each.is_same(quantity)))
+        other = set[str]().union(*(near for each, near in given if not each.is_same(quantity)))
+        if own and len(words & (other - own)) > len(words & (own - other)):
+            return True
+    return False
+
+
+def _numbers_with_words(
+    terms: Terms, language: Language
+) -> Iterator[tuple[Quantity, frozenset[str]]]:
+    ends = [0, *(match.start() for match in _CLAUSE_END.finditer(terms.text)), len(terms.text)]
+    for start, end in pairwise(ends):
+        inside = [each for each in terms.quantities if start <= each.span.start < end]
+        around = (
+            terms.text[start : inside[0].span.start] + terms.text[inside[-1].span.end : end]
+            if inside
+            else ""
+        )
+        yield from (
+            (each, terms_of(around, language).stems) for each in inside if not each.may_be_a_word
+        )

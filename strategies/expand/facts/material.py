@@ -1,0 +1,251 @@
+"""One draft's sources: which of their facts go where, and which were left out."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from thoughtls.strategies.encodings import Encodings
+from thoughtls.strategies.errors import InputError
+from thoughtls.strategies.expand import grammars
+from thoughtls.strategies.expand.brief import Brief
+from thoughtls.strategies.expand.cleaning import as_checklist, tidy
+from thoughtls.strategies.expand.context import Context
+from thoughtls.strategies.expand.facts import plan
+from thoughtls.strategies.expand.facts.check import Checker
+from thoughtls.strategies.expand.facts.fact import Fact
+from thoughtls.strategies.expand.facts.plan import Group
+from thoughtls.strategies.expand.facts.read import read_facts
+from thoughtls.strategies.expand.facts.statements import joined, read_statements, replaced
+from thoughtls.strategies.expand.facts.telling import Teller, Told, as_table, first_words
+from thoughtls.strategies.expand.site import Site
+from thoughtls.strategies.expand.skeleton import read_titles
+from thoughtls.strategies.expand.writer import ask
+from thoughtls.strategies.model import Message, OnText, Request
+from thoughtls.strategies.tasks import concurrently, in_thread
+from thoughtls.strategies.text.fences import split_code
+from thoughtls.strategies.text.language import language_of
+from thoughtls.strategies.text.languages import language_named
+from thoughtls.strategies.tools import Source, Tools
+
+_WORDS_OF_FACTS = {"brief": 500, "normal": 1000, "long": 2000}
+"""The most that a draft takes from its sources, on a model that shares one processor."""
+_MORE_ON_A_SERVER = 3
+_TOKENS_A_WORD = 4
+"""Room in the window for a word of notes, and for the reply."""
+_FACTS_IN_A_CALL = {True: 7, False: 25}
+"""By whether the model is small."""
+
+
+class Material:
+    def __init__(self, brief: Brief, site: Site, context: Context, tools: Tools) -> None:
+        self.unsupported: list[str] = []
+        self._brief, self._site, self._context, self._tools = brief, site, context, tools
+        self._encodings = Encodings(tools.encoders)
+        self._all: list[Fact] = []
+        self._chosen: list[Fact] = []
+        self._used: set[Fact] = set()
+        language = language_named(context.language)
+        self._checker = Checker(self._encodings, language, language, context.own_text, "")
+
+    @property
+    def notes(self) -> str:
+        return "\n".join(f"- {fact.in_context}" for fact in self._chosen)
+
+    @property
+    def unused(self) -> list[str]:
+        return [fact.in_context for fact in self._all if fact not in self._used]
+
+    @property
+    def remarks(self) -> list[str]:
+        failures = self._encodings.failures
+        return [f"The draft was checked by its words alone. {each}" for each in failures[:1]]
+
+    async def read(self) -> None:
+        """Splits the sources into facts, and chooses as many as a draft can hold."""
+        site, abilities = self._site, self._tools.model.abilities
+        self._all = await in_thread(read_facts, self._brief.sources)
+        if not self._all:
+            names = ", ".join(source.name for source in self._brief.sources)
+            raise InputError(f"There is no text to take facts from in {names}.")
+        room = _WORDS_OF_FACTS[self._brief.length]
+        room *= 1 if abilities.compute_bound else _MORE_ON_A_SERVER
+        room = min(room, abilities.context_tokens // _TOKENS_A_WORD)
+        facts = [fact for fact in self._all if not fact.is_title] or self._all
+        subjects = [f"{site.topic} {point.title}" for point in site.points] or [site.topic]
+        self._chosen = await plan.relevant(facts, subjects, room, self._encodings)
+        written = language_of(" ".join(fact.text for fact in self._chosen if not fact.code))
+        self._checker = replace(
+            self._checker,
+            source_language=language_named(written or self._context.language),
+            material="\n".join(
+                [self._context.own_text, *(f"{f.in_context} {f.code}" for f in self._chosen)]
+            ),
+        )
+
+    async def outline(self, *, may_decline: bool) -> list[Group]:
+        """Empty if the model declines. A small one cannot sort notes, so the embedder does."""
+        asks_model = self._brief.skeleton_only or not self._tools.model.abilities.small
+        if asks_model and (groups := await self._outline_by_model(may_decline)) is not None:
+            return groups
+        groups = await plan.grouped(self._chosen, self._brief.points, self._encodings)
+        if self._brief.skeleton_only:
+            return [
+                replace(each, title=each.title or first_words(each.facts[0])) for each in groups
+            ]
+        return groups
+
+    async def shares(self) -> list[Group]:
+        """For the user's own points. The sections that are written compete for the facts too."""
+        points, own = self._site.points, read_statements(self._context.own_text)
+        if self._brief.revise != "redo":
+            self._used |= await in_thread(
+                lambda: {fact for fact in self._chosen if self._checker.is_stated(fact, own)}
+            )
+        titles = [point.title for point in points]
+        around = {self._site.topic, *titles, *(point.parent for point in points)}
+        others = [each.text for each in own if each.is_heading and each.text not in around]
+        shares = await plan.under_headings(
+            [fact for fact in self._chosen if fact not in self._used],
+            [*titles, *others],
+            self._encodings,
+            all_belong=len(titles) + len(others) > 2,
+        )
+        if self._brief.revise == "redo" and shares[0]:
+            kept = read_facts([Source("section.md", points[0].existing)])
+            retold = read_statements("\n".join(fact.text for fact in shares[0]))
+            shares[0] += [fact for fact in kept if not self._checker.is_stated(fact, retold)]
+        return [Group(title, share) for title, share in zip(titles, shares, strict=False)]
+
+    async def section(self, group: Group, is_checklist: bool, on_text: OnText) -> tuple[str, str]:
+        """Its title and its text, which has every one of its facts."""
+        teller = Teller(self._site.topic, self._context, self._checker, self._tools, is_checklist)
+        parts = _parts(group.facts, _FACTS_IN_A_CALL[self._tools.model.abilities.small])
+        texts = [as_table(part) if part[0].table_head else "" for part in parts]
+        is_by_line = self._tools.model.abilities.small
+
+        def shower(index: int) -> Callable[[str], None]:
+            def show(text: str) -> None:
+                texts[index] = text
+                on_text("\n\n".join(filter(None, texts)))
+
+            return show
+
+        async def tell(index: int) -> Told:
+            if parts[index][0].table_head:
+                return Told("", [])
+            told = await teller.tell(group.title, parts[index], shower(index))
+            texts[index] = _laid_out(told, teller.is_list(parts[index]), is_by_line)
+            return told
+
+        told = await concurrently(tell, range(len(parts)))
+        self._used.update(group.facts)
+        self.unsupported += [sentence for each in told for sentence in each.unsupported]
+        title = next(filter(None, (group.title, *(each.title for each in told))), "")
+        text = _joined_lists(texts)
+        if is_checklist:
+            text = as_checklist(text)
+        elif any(fact.is_step for fact in group.facts):
+            text = _numbered(text)
+        return title or first_words(group.facts[0]), text
+
+    async def checked(self, text: str, *, had_notes: bool) -> str:
+        """For text whose shape is not ours to mend: a piece in one voice, or one with no facts."""
+        review = await self._checker.review(
+            read_statements(text), self._chosen if had_notes else ()
+        )
+        self._used.update(review.stated_by)
+        doubtful = [*review.unsupported, *(s for s in review.wrong if s not in review.blanked)]
+        self.unsupported += [review.blanked.get(each, each.text) for each in doubtful]
+        texts = [[review.blanked.get(each, each.text)] for each in review.statements]
+        return joined(replaced(review.statements, texts))
+
+    async def is_faithful(self, text: str, facts: Sequence[Fact]) -> bool:
+        """Whether a rewrite has all the facts, and nothing else."""
+        as_they_are = [fact.text if fact.table_head else fact.code for fact in facts]
+        prose = [fact for fact in facts if not fact.table_head]
+        review = await self._checker.review(read_statements(text), prose)
+        is_whole = len(review.stated_by) == len(prose) and all(map(text.__contains__, as_they_are))
+        return is_whole and not (review.blanked or review.attempts or review.unsupported)
+
+    async def _outline_by_model(self, may_decline: bool) -> list[Group] | None:
+        """None if its reply cannot be read."""
+        tools, most, passages = self._tools, self._brief.points, plan.passages_of(self._chosen)
+        notes = "\n".join(
+            f"{number}. {' '.join(fact.in_context for fact in passage)}"
+            for number, passage in enumerate(passages, 1)
+        )
+        asked = tools.prompt(
+            "expand/facts-outline", topic=self._site.topic, points=most, notes=notes
+        )
+        or_whole = [tools.prompt("expand/or-whole")] * may_decline
+        request = Request(
+            [Message("user", "\n\n".join([*or_whole, asked, *self._context.style]))],
+            max_tokens=30 * most + 4 * len(passages) + 40,
+            label="skeleton",
+            grammar=grammars.skeleton(2, most) if self._brief.skeleton_only else None,
+        )
+        reply = await ask(tools, request)
+        titles = read_titles(reply.text, most) if reply.complete else []
+        if not titles:
+            return [] if may_decline and "WHOLE" in reply.text else None
+        if self._brief.skeleton_only:
+            return [Group(title, ()) for title in titles]
+        waiting = dict(enumerate(passages, 1))
+        shares = [
+            [fact for n in _numbers_after(title, reply.text) for fact in waiting.pop(n, ())]
+            for title in titles
+        ]
+        # A model that leaves out most of the notes has not sorted them.
+        if 2 * len(waiting) > len(passages):
+            rest = [fact for passage in waiting.values() for fact in passage]
+            more = await plan.under_headings(rest, titles, self._encodings, all_belong=True)
+            shares = [one + other for one, other in zip(shares, more, strict=True)]
+        return [Group(title, share) for title, share in zip(titles, shares, strict=True) if share]
+
+
+def _numbers_after(title: str, outline: str) -> list[int]:
+    listed = re.search(rf"{re.escape(title)}\W*?[:–—-]([^\n]*)", outline)
+    ranges = re.findall(r"(\d{1,4})(?:[-–](\d{1,4}))?", listed[1] if listed else "")
+    return [n for first, last in ranges for n in range(int(first), int(last or first) + 1)]
+
+
+def _parts(facts: Sequence[Fact], most: int) -> list[Sequence[Fact]]:
+    """Tables, and runs of facts of even length, each of which one call can tell."""
+    parts: list[Sequence[Fact]] = []
+    for is_table, grouped in groupby(facts, lambda fact: bool(fact.table_head)):
+        run = list(grouped)
+        calls = 1 if is_table else -(-len(run) // most)
+        parts += [run[len(run) * n // calls : len(run) * (n + 1) // calls] for n in range(calls)]
+    return parts
+
+
+def _laid_out(told: Told, is_list: bool, is_by_line: bool) -> str:
+    """A line for each note keeps a small model on track. The reader gets a paragraph."""
+    if is_list or not is_by_line:
+        return tidy(joined(told.statements))
+    text = " ".join(each.text for each in told.statements)
+    return tidy(re.sub(r"(?<=```\n) ", "\n", text))
+
+
+def _joined_lists(texts: Sequence[str]) -> str:
+    """One list, where it was written in parts."""
+    text = ""
+    for each in filter(None, texts):
+        goes_on = each.startswith("- ") and text.rpartition("\n")[2].startswith("- ")
+        text += ("\n" if goes_on else "\n\n") + each
+    return text.lstrip("\n")
+
+
+def _numbered(text: str) -> str:
+    """Steps in order, with their code inside them."""
+    lines, count = [], 0
+    for is_code, run in split_code(text):
+        for line in run.split("\n"):
+            if is_code:
+                line = " " * len(f"{count}. ") * bool(count and line) + line
+            elif line.startswith("- "):
+                count += 1
+                line = f"{count}. {line[2:]}"
+            lines.append(line)
+    return "\n".join(lines)

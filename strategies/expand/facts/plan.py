@@ -1,0 +1,159 @@
+"""Decides which facts a draft needs, and which section tells each."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from thoughtls.strategies.encodings import Encodings, Vectors
+from thoughtls.strategies.expand.facts.fact import Fact
+from thoughtls.strategies.expand.facts.terms import words_of
+from thoughtls.strategies.tasks import in_thread
+
+_PASSAGES_TO_EMBED = 300
+_PASSAGE_START = 600
+_NEAR_THE_BEST = 0.65
+"""Of the best passage's relevance, what another from a long source needs."""
+_BELONGS = 0.25
+"""Unrelated notes and headings reach a likeness of about 0.2."""
+_NEIGHBOURLY = 0.15
+"""What it counts that two passages follow each other, since notes tend to stay on a subject."""
+_FACTS_IN_A_SECTION = 5
+_WORD_START = 5
+"""Words with that many first letters in common count as one, in any language."""
+
+Passage = Sequence[Fact]
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    """Empty until a model has named it."""
+    facts: Sequence[Fact]
+
+
+async def relevant(
+    facts: Sequence[Fact], subjects: Sequence[str], words: int, encodings: Encodings
+) -> list[Fact]:
+    """All of them if they fit in that many words, else the passages nearest to the subjects."""
+    if sum(fact.size for fact in facts) <= words:
+        return list(facts)
+    passages = passages_of(facts)
+    shared = await in_thread(_shared_words, passages, subjects)
+    likeliest = np.argsort(-shared.max(axis=1), kind="stable")[:_PASSAGES_TO_EMBED]
+    passages = [passages[index] for index in likeliest]
+    scores = (await _likeness(passages, subjects, encodings, shared[likeliest])).max(axis=1)
+    chosen: set[Fact] = set()
+    for index in np.argsort(-scores, kind="stable"):
+        size = sum(fact.size for fact in passages[index])
+        if scores[index] >= _NEAR_THE_BEST * scores.max() and (size <= words or not chosen):
+            chosen.update(passages[index])
+            words -= size
+    return [fact for fact in facts if fact in chosen]
+
+
+async def under_headings(
+    facts: Sequence[Fact], headings: Sequence[str], encodings: Encodings, *, all_belong: bool
+) -> list[list[Fact]]:
+    """For each heading, the facts that are nearer to it than to any other."""
+    shares: list[list[Fact]] = [[] for _ in headings]
+    if passages := passages_of(facts):
+        shared = await in_thread(_shared_words, passages, headings)
+        scores = await _likeness(passages, headings, encodings, shared)
+        # A terse note says little of its subject, and the notes beside it say more.
+        padded = np.pad(scores, ((1, 1), (0, 0)))
+        smoothed = scores + _NEIGHBOURLY * (padded[:-2] + padded[2:])
+        for passage, own, row in zip(passages, scores, smoothed, strict=True):
+            if all_belong or own.max() >= _BELONGS:
+                shares[int(row.argmax())] += passage
+    return shares
+
+
+async def grouped(facts: Sequence[Fact], most: int, encodings: Encodings) -> list[Group]:
+    """The sources' own headings, and groups of like facts where they have none."""
+    headed: dict[str, list[Fact]] = {}
+    for fact in facts:
+        headed.setdefault(fact.heading, []).append(fact)
+    loose = headed.pop("", [])
+    count = min(math.ceil(len(loose) / _FACTS_IN_A_SECTION), max(1, most - len(headed)))
+    parts = [*await _clustered(passages_of(loose), count, encodings), *headed.values()]
+    place = {fact: index for index, fact in enumerate(facts)}
+    parts.sort(key=lambda part: place[part[0]])
+    groups = []
+    for part in await _clustered(parts, most, encodings):
+        is_one_heading = len({fact.heading for fact in part}) == 1
+        groups.append(Group(part[0].heading if is_one_heading else "", part))
+    return groups
+
+
+async def _clustered(parts: Sequence[Passage], count: int, encodings: Encodings) -> list[Passage]:
+    """Joins the nearest two until that many are left. Steps join only their neighbours."""
+    if len(parts) <= count:
+        return list(parts)
+    vectors = await _vectors([_wording(part) for part in parts], encodings)
+    apart = np.abs(np.subtract.outer(range(len(parts)), range(len(parts))))
+    is_step = np.array([any(fact.is_step for fact in part) for part in parts])
+    distance = 1 - vectors @ vectors.T + _NEIGHBOURLY * np.minimum(apart - 1, 2)
+    in_order = np.logical_or.outer(is_step, is_step)
+    clusters = [[index] for index in range(len(parts))]
+    while len(clusters) > count:
+        members = np.zeros((len(clusters), len(parts)))
+        for row, cluster in zip(members, clusters, strict=True):
+            row[cluster] = 1 / len(cluster)
+        sizes = np.array([sum(len(parts[index]) for index in cluster) for cluster in clusters])
+        # Large clusters are slower to grow, so that the sections come out of like size.
+        cost = (members @ distance @ members.T) * np.add.outer(sizes, sizes) ** 0.25
+        touch = members @ (apart == 1) @ members.T > 0
+        cost[(members @ in_order @ members.T > 0) & ~touch] = np.inf
+        np.fill_diagonal(cost, np.inf)
+        first, second = sorted(map(int, np.unravel_index(cost.argmin(), cost.shape)))
+        clusters[first] = sorted(clusters[first] + clusters.pop(second))
+    return [[fact for index in cluster for fact in parts[index]] for cluster in clusters]
+
+
+def passages_of(facts: Sequence[Fact]) -> list[Passage]:
+    return [list(passage) for _, passage in groupby(facts, lambda fact: fact.passage)]
+
+
+def _wording(passage: Passage) -> str:
+    return " ".join([passage[0].in_context, *(fact.note for fact in passage[1:])])[:_PASSAGE_START]
+
+
+async def _likeness(
+    passages: Sequence[Passage], subjects: Sequence[str], encodings: Encodings, shared: Vectors
+) -> Vectors:
+    """By meaning, and by words, which tell more where both use a name that the embedder lacks."""
+    ours, theirs = (
+        await _vectors([*map(_wording, passages)], encodings),
+        await _vectors(subjects, encodings),
+    )
+    return shared if encodings.failures else ours @ theirs.T + shared / 2
+
+
+def _shared_words(passages: Sequence[Passage], subjects: Sequence[str]) -> Vectors:
+    """For each passage, the share of each subject's words that it has. Rare words weigh more."""
+
+    def starts(text: str) -> set[str]:
+        return {word[:_WORD_START].rstrip("s") for word in words_of(text)}
+
+    held = [starts(" ".join(fact.in_context for fact in passage)) for passage in passages]
+    counts = Counter(word for words in held for word in words)
+    scores = np.zeros((len(passages), len(subjects)), np.float32)
+    for column, subject in enumerate(subjects):
+        weights = {w: math.log((len(held) + 1) / max(1, counts[w])) for w in starts(subject)}
+        total = sum(weights.values()) or 1
+        scores[:, column] = [
+            sum(weights[w] for w in weights.keys() & words) / total for words in held
+        ]
+    return scores
+
+
+async def _vectors(texts: Sequence[str], encodings: Encodings) -> Vectors:
+    """All zero without the embedder, which leaves words and order to go by."""
+    found = await encodings.embed(texts)
+    if not all(text in found for text in texts):
+        return np.zeros((len(texts), 1), np.float32)
+    return np.array([found[text] for text in texts])

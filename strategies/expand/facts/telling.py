@@ -1,0 +1,202 @@
+"""The plan for one section's facts: write, check, and refine once against what fails."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from thoughtls.strategies.errors import ModelError
+from thoughtls.strategies.expand import grammars
+from thoughtls.strategies.expand.cleaning import section_text, whole_sentences
+from thoughtls.strategies.expand.context import Context
+from thoughtls.strategies.expand.facts.check import Checker, Review
+from thoughtls.strategies.expand.facts.fact import Fact, ends_a_sentence
+from thoughtls.strategies.expand.facts.statements import (
+    PARAGRAPH,
+    Statement,
+    read_statements,
+    replaced,
+)
+from thoughtls.strategies.expand.writer import ask
+from thoughtls.strategies.graph import Plan, Trace
+from thoughtls.strategies.markup import fenced
+from thoughtls.strategies.model import Message, OnText, Request, estimate_tokens
+from thoughtls.strategies.tools import Tools
+
+_SUBTOPIC = re.compile(r"(?im)^\W*Subtopic\b\W*(.*)")
+_LONGEST_INLINE_COMMAND = 120
+_ITEM = "\n- "
+
+
+@dataclass(frozen=True)
+class Told:
+    """Some facts as text, with every one of them in it."""
+
+    title: str
+    statements: Sequence[Statement]
+    unsupported: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    title: str
+    review: Review
+    second: Review | None = None
+    """Of what was written for the facts that the first text lost."""
+
+
+@dataclass(frozen=True)
+class Teller:
+    topic: str
+    context: Context
+    checker: Checker
+    tools: Tools
+    is_checklist: bool
+
+    async def tell(self, title: str, facts: Sequence[Fact], on_text: OnText) -> Told:
+        """Without a title, the model is asked for one."""
+
+        def worth_retrying(review: Review) -> list[Fact]:
+            """A fact that its source has as a sentence needs no model."""
+            lost = [fact for fact in facts if fact not in review.stated_by]
+            is_translated = self.checker.language is not self.checker.source_language
+            return [fact for fact in lost if is_translated or not _is_a_sentence(fact.text)]
+
+        async def write(_: object, __: int) -> _Attempt:
+            named, text = await self._written(title, facts, on_text, is_second=False)
+            return _Attempt(named, await self.checker.review(read_statements(text), facts))
+
+        async def refine(attempt: _Attempt) -> _Attempt:
+            lost = worth_retrying(attempt.review)
+            _, text = await self._written(title, lost, lambda _: None, is_second=True)
+            return replace(attempt, second=await self.checker.review(read_statements(text), lost))
+
+        trace = Trace()
+        plan = (
+            Plan.of(facts)
+            .generate(write)
+            .refine(refine, unless=lambda thought: not worth_retrying(thought.value.review))
+        )
+        if not (thoughts := await plan.run(trace)):
+            raise ModelError(trace.failures[0])
+        return self._mended(thoughts[0].value, title, facts)
+
+    def is_list(self, facts: Sequence[Fact]) -> bool:
+        return self.is_checklist or any(fact.is_step for fact in facts)
+
+    async def _written(
+        self, title: str, facts: Sequence[Fact], on_text: OnText, *, is_second: bool
+    ) -> tuple[str, str]:
+        tools, wants_title = self.tools, not (title or is_second)
+        by_line = tools.model.abilities.small or is_second or self.is_list(facts)
+        prompt = "facts-steps" if self.is_list(facts) else "facts-by-line" if by_line else "facts"
+        # A small model drops what a heading means, such as "Out of scope", unless each note has it.
+        notes = "\n".join(f"- {fact.note if fact.is_step else fact.in_context}" for fact in facts)
+        topic = ": ".join(filter(None, (self.topic, title)))
+        asked = [
+            *([] if by_line else self.context.surroundings),
+            tools.prompt("expand/notes", topic=topic, notes=notes),
+            *self.context.style,
+            *[tools.prompt("expand/facts-keep")] * is_second,
+            *[tools.prompt("expand/facts-title")] * (wants_title and not by_line),
+        ]
+        request = Request(
+            [
+                Message("system", tools.prompt(f"expand/{prompt}")),
+                Message("user", "\n\n".join(asked)),
+            ],
+            max_tokens=(2 if by_line else 4) * (estimate_tokens(notes) + 15 * len(facts) + 20),
+            label="facts again" if is_second else "facts",
+            shared=1,
+            shared_is_public=True,
+            grammar=grammars.line_for_each(
+                len(facts), with_code=any("`" in f.text for f in facts), with_title=wants_title
+            )
+            if by_line
+            else None,
+        )
+
+        def body(text: str) -> str:
+            return section_text(_SUBTOPIC.sub("", text), title or self.topic)
+
+        reply = await ask(tools, request, lambda text: on_text(body(text)))
+        text = reply.text if reply.complete else whole_sentences(reply.text)
+        named = _SUBTOPIC.search(text)
+        return named[1].strip('*. "') if named else "", body(text)
+
+    def _mended(self, attempt: _Attempt, title: str, facts: Sequence[Fact]) -> Told:
+        """Each lost fact goes where it was attempted, or after the fact before it."""
+        review, second = attempt.review, attempt.second
+        start = Statement(_ITEM if self.is_list(facts) else PARAGRAPH, "")
+        statements = list(review.statements) or [start]
+        texts = {each: [review.blanked.get(each, each.text)] for each in review.statements}
+        texts |= {each: [] for each in (start, *review.attempts)}
+        unsupported = {each: texts[each][0] for each in review.unsupported}
+        place = None
+        for fact in facts:
+            if stated_by := review.stated_by.get(fact):
+                place = stated_by[-1]
+                texts[place][0] = _with_code(texts[place][0], fact, stated_by)
+                if place in unsupported:
+                    unsupported[place] = texts[place][0].partition("\n")[0]
+                continue
+            again = second.stated_by.get(fact, ()) if second else ()
+            is_sound = second and again and not set(again) & set(second.unsupported)
+            wording = (
+                " ".join(each.text for each in again) if is_sound else _as_written(fact, title)
+            )
+            wording = _with_code(wording, fact, again if is_sound else ())
+            tried = [each for each, told in review.attempts.items() if fact in told]
+            place = tried[0] if tried else place
+            if not any(wording in each for each in texts.values()):
+                own = texts[place or statements[0]]
+                own.insert(
+                    len(own)
+                    if place
+                    else len(own)
+                    - (statements[0] in review.statements and statements[0] not in review.attempts),
+                    wording,
+                )
+        mended = replaced(statements, [texts[each] for each in statements])
+        return Told(
+            title or self._checked_title(attempt.title, facts), mended, [*unsupported.values()]
+        )
+
+    def _checked_title(self, title: str, facts: Sequence[Fact]) -> str:
+        """A fact's first words, if the model gave no title or made something up in it."""
+        is_sound = title and self.checker.with_blanks(Statement("\n## ", title), facts) == title
+        return title if is_sound else first_words(facts[0])
+
+
+def first_words(fact: Fact) -> str:
+    words = " ".join(re.split(r"[:,(|] ", fact.in_context.strip("| "))[0].split()[:4]).strip("`.")
+    return words[:1].upper() + words[1:]
+
+
+def as_table(rows: Sequence[Fact]) -> str:
+    tables = groupby(rows, lambda row: row.table_head)
+    return PARAGRAPH.join("\n".join([head, *(row.text for row in own)]) for head, own in tables)
+
+
+def _is_a_sentence(text: str) -> bool:
+    return ends_a_sentence(text) and not text[0].islower()
+
+
+def _as_written(fact: Fact, title: str) -> str:
+    text = fact.text
+    if text and fact.heading not in ("", title) and not fact.is_step:
+        text = f"{fact.heading}: {text}"
+    text = text or ("" if fact.code else fact.details)
+    if text.split(" ")[0].rstrip(":,").replace("-", "").isalpha() and text.split(" ")[0].islower():
+        text = text[0].upper() + text[1:]
+    return text if not text or ends_a_sentence(text) else f"{text.rstrip(':;,')}."
+
+
+def _with_code(text: str, fact: Fact, stated_by: Sequence[Statement]) -> str:
+    code = " ".join(fact.code.split())
+    if not code or any(code in " ".join(each.text.split()) for each in stated_by):
+        return text
+    lead_in = f"{text.rstrip('.:')}:" if text and not text.endswith("`") else text
+    if "\n" in fact.code or "`" in code or len(code) > _LONGEST_INLINE_COMMAND:
+        return f"{lead_in or 'Run:'}\n{fenced(fact.code)}\n"
+    return f"{lead_in} `{fact.code}`".lstrip()
