@@ -47,7 +47,8 @@ class Writer:
     async def skeleton(self, on_text: OnText, variant: int, *, may_decline: bool) -> list[str]:
         """Empty if the reply is no outline, which is how a model says to write in one piece."""
         or_whole = [self._tools.prompt("expand/or-whole")] * may_decline
-        opening = Message("user", "\n\n".join([self._opening.content, *or_whole]))
+        asked = self._tools.prompt("expand/topic", topic=self._topic)
+        opening = self._in_context("\n\n".join([*or_whole, asked]))
         most = self._brief.points
         request = Request(
             [*self._instructions, opening],

@@ -1,4 +1,4 @@
-"""Outline-expand beside one plain call and Skeleton-of-Thought as published.
+"""Outline-expand with no sources beside one plain call, and its router.
 
 python -m tests.benchmarks.expand DATA_FOLDER [router] [hosted] [serial] [embedded] [--keep FILE]
 """
@@ -8,6 +8,7 @@ import json
 import random
 import re
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean, median
 
@@ -15,14 +16,13 @@ import anyio
 from rapidfuzz import fuzz
 
 from tests.benchmarks.harness import QuietHost, real_tools
-from tests.benchmarks.plots import bars
 from tests.mock_server import MockServer, Say
 from thoughtls.strategies.budget import Budget
 from thoughtls.strategies.expand import Brief, expand
-from thoughtls.strategies.expand.router import choose_route
+from thoughtls.strategies.expand.router import kind_of
 from thoughtls.strategies.model import Message, Request
 from thoughtls.strategies.tasks import concurrently
-from thoughtls.strategies.tools import Source, Tools
+from thoughtls.strategies.tools import Source
 
 TOPICS = [
     "Incident response policy for a small web shop",
@@ -36,39 +36,26 @@ TOPICS = [
     "Handbook for volunteers at a food bank",
     "Plan for moving an office of fifty people",
 ]
+# Model-written and model-labelled: whether each request splits into independent points.
+OTHER_LANGUAGES = {
+    "Welche Vor- und Nachteile hat eine Wärmepumpe?": True,
+    "Richtlinie für mobiles Arbeiten": True,
+    "Schreibe ein Gedicht über den Herbst.": False,
+    "Wie viel sind 15 Prozent von 240?": False,
+    "Comment réduire le gaspillage dans une cantine ?": True,
+    "Rédige un courriel pour reporter la réunion de lundi.": False,
+    "Écris une fonction Python qui trie une liste de dates.": False,
+    "¿Por qué sube el precio de la vivienda?": True,
+    "Eres un pirata. Cuéntame tu mejor día en el mar.": False,
+    "Piano di emergenza per una scuola": True,
+    "Quem pintou a Mona Lisa?": False,
+    "Как подготовиться к собеседованию?": True,
+    "Напиши письмо соседу с просьбой не шуметь.": False,
+    "远程办公对城市有哪些影响？": True,
+    "解方程 2x + 3 = 11": False,
+    "新入社員の研修計画": True,
+}
 PLAIN = "Write a Markdown document of about 280 words, with section headings and no preamble."
-# The published recipe's shape: two worked skeletons, then for each point a fresh prompt that
-# repeats the instructions, the question and the skeleton.
-SKELETON = """You plan answers. Give only the skeleton of an answer to the question, not its content: a numbered list of 3 to 10 points, each of just 3 to 5 words.
-
-Question: What makes a good park?
-Skeleton:
-1. Shade and seating.
-2. Safe play areas.
-3. Clean, level paths.
-4. Native planting.
-
-Question: How can a household use less water?
-Skeleton:
-1. Fix leaking taps.
-2. Take shorter showers.
-3. Run full loads.
-4. Collect rain water.
-5. Water at dusk.
-
-Question: {topic}
-Skeleton:"""  # noqa: E501
-POINT = """You write one point, and only that point, of a longer answer to this question.
-
-{topic}
-
-The skeleton of the answer is
-
-{skeleton}
-
-Continue point {number} alone. Keep it to one or two sentences, and do not go on to any other point.
-
-{point}"""
 CHATTER = re.compile(
     r"(?im)^\W*(sure|certainly|of course|here is|here's|point \d)|let me know|hope this"
 )
@@ -88,90 +75,55 @@ class Stopwatch(QuietHost):
         self.first_text = self.first_text or time.perf_counter() - self.started
 
 
-async def ours(topic, model, watch, tokens):
+async def ours(topic, tools, watch, tokens):
     # Against a simulated server, the length that its sections have.
-    length = "normal" if model.abilities.grammar else "long"
+    length = "normal" if tools.model.abilities.grammar else "long"
     draft = await expand(
-        Brief(document=Source("a.md", ""), topic=topic, length=length), Tools(model, None, watch)
+        Brief(document=Source("a.md", ""), topic=topic, length=length),
+        replace(tools, progress=watch),
     )
     assert draft.complete, draft.problems
     # The title is the topic, which the model did not write.
     return draft.text.partition("\n")[2] if draft.route == "skeleton" else draft.text
 
 
-async def one_call(topic, model, watch, tokens):
+async def one_call(topic, tools, watch, tokens):
     """Held to the tokens that ours wrote, since a longer reply slows down as it grows."""
     messages = [Message("system", PLAIN), Message("user", topic)]
     request = Request(messages, tokens, temperature=0.3, shared=1, shared_is_public=True)
-    return (await model.chat(request, watch.seen)).text
-
-
-async def published(topic, model, watch, tokens):
-    request = Request([Message("user", SKELETON.format(topic=topic))], 150, stop=["Question:"])
-    points = re.findall(r"(?m)^\d+\. .*", (await model.chat(request, watch.seen)).text)[:10]
-
-    async def continued(point):
-        prompt = POINT.format(
-            topic=topic, skeleton="\n".join(points), number=point.split(".")[0], point=point
-        )
-        return (await model.chat(Request([Message("user", prompt)], 160))).text
-
-    texts = await concurrently(continued, points)
-    return "\n\n".join(
-        t if t.startswith(p[:-1]) else f"{p} {t}" for p, t in zip(points, texts, strict=True)
-    )
+    return (await tools.model.chat(request, watch.seen)).text
 
 
 async def measure(topic, tools, methods):
     row, tokens = {}, 2000
     for method in methods:
         budget, watch = Budget(tools.model), Stopwatch()
-        text = await method(topic, budget, watch, tokens)
+        text = await method(topic, replace(tools, model=budget), watch, tokens)
         seconds = time.perf_counter() - watch.started
         tokens = budget.usage.output_tokens if method is ours else tokens
         row[method.__name__] = {"text": text, "seconds": seconds, "first": watch.first_text}
     return row
 
 
-async def batching_gain(tools):
-    """The engine's tokens a second with every slot full, over one stream's: the ceiling."""
-
-    async def rate(streams):
-        stamps = []
-        request = Request([Message("user", "Tell a long story.")], 40)
-        await concurrently(
-            lambda _: tools.model.chat(request, lambda _: stamps.append(time.perf_counter())),
-            range(streams),
-        )
-        steady = stamps[2 * streams :]
-        return (len(steady) - streams) / (steady[-1] - steady[streams - 1])
-
-    return await rate(tools.model.abilities.slots) / await rate(1)
-
-
 async def embedded(keep, most):
     rows = json.loads(keep.read_text()) if keep and keep.exists() else {}
     if waiting := [topic for topic in TOPICS if topic not in rows][:most]:
         async with real_tools() as tools:
-            for system in (ours, one_call):
-                # Fills the cache of fixed instructions, as any earlier run would have.
-                with anyio.CancelScope() as scope:
-                    watch = Stopwatch()
-                    watch.seen = lambda *_, scope=scope: scope.cancel()
-                    await system("Gardening", tools.model, watch, 1)
+            await warm_up(tools)
             for topic in waiting:
-                rows[topic] = await measure(topic, tools, [ours, one_call, published])
-                rows[topic]["ceiling"] = await batching_gain(tools)
+                rows[topic] = await measure(topic, tools, [ours, one_call])
                 if keep:
                     keep.write_text(json.dumps(rows))
-    speeds = report("Embedded", list(rows.values()))
-    for name in ("one_call", "published"):
-        ratios = sorted(speed([row["ours"]]) / speed([row[name]]) for row in rows.values())
-        spread = f"{ratios[0]:.2f}x to {ratios[-1]:.2f}x"
-        print(f"  over {name} by topic: {spread}, median {median(ratios):.2f}x")
-    ceiling = median(row["ceiling"] for row in rows.values())
-    print(f"  ceiling (full slots over one stream): {ceiling:.2f}x")
-    return speeds
+    report("Embedded", list(rows.values()))
+    ratios = sorted(speed([row["ours"]]) / speed([row["one_call"]]) for row in rows.values())
+    print(f"  by topic: {ratios[0]:.2f}x to {ratios[-1]:.2f}x, median {median(ratios):.2f}x")
+
+
+async def warm_up(tools):
+    """Fills the cache of fixed instructions, as any earlier run would have."""
+    await kind_of("Gardens", tools)
+    await expand(Brief(document=Source("a.md", ""), topic="Gardens", skeleton_only=True), tools)
+    await one_call("Gardens", tools, Stopwatch(), 1)
 
 
 def simulated_reply(call):
@@ -211,20 +163,18 @@ async def simulated(name, provider, slots):
         return [await alone(topic, method) for topic in TOPICS]
 
     rows = [a | b for a, b in zip(await each_topic(ours), await each_topic(one_call), strict=True)]
-    speeds = report(name, rows)
+    report(name, rows)
     if not slots:
         ideal = 2 * 0.4 + (8 * 5 + 130) / 50
         over = mean(row["ours"]["seconds"] for row in rows) / ideal - 1
         print(f"  over the skeleton plus the slowest section ({ideal:.2f} s): {over:.1%}")
-    return speeds
 
 
 def report(title, rows):
     print(f"{title}, {len(rows)} topics")
     speeds = {}
-    for name in ("ours", "one_call", "published"):
-        if not (runs := [row[name] for row in rows if name in row]):
-            continue
+    for name in ("ours", "one_call"):
+        runs = [row[name] for row in rows]
         speeds[name] = speed(runs)
         print(
             f"  {name:10} {speeds[name]:6.1f} words/s, "
@@ -234,7 +184,6 @@ def report(title, rows):
             f"repeated sentences {mean(repetition(run['text']) for run in runs):.1%}; "
             f"chatter in {sum(bool(CHATTER.search(run['text'])) for run in runs)}"
         )
-    return speeds
 
 
 def words(run):
@@ -254,18 +203,24 @@ def repetition(text):
     return repeats / max(1, len(said))
 
 
-def router(data):
-    items = [
-        json.loads(line) for line in (data / "expand/vicuna-80.jsonl").read_text().splitlines()
-    ]
-    started = time.perf_counter()
-    splits = [choose_route(item["request"]) == "skeleton" for item in items]
-    each = (time.perf_counter() - started) / len(items)
-    agree = sum(split == item["splits"] for split, item in zip(splits, items, strict=True))
-    wrongly = sum(split and not item["splits"] for split, item in zip(splits, items, strict=True))
-    print(
-        f"Router: {agree} of {len(items)} agree, {wrongly} split wrongly, {each * 1000:.2f} ms each"
-    )
+async def router(data, keep, most):
+    """The odd lines of the paper's requests are left out: the prompt was built on them."""
+    lines = (data / "expand/vicuna-80.jsonl").read_text().splitlines()
+    sets = {
+        "Vicuna-80, even lines": {x["request"]: x["splits"] for x in map(json.loads, lines[1::2])},
+        "Other languages": OTHER_LANGUAGES,
+    }
+    kinds = json.loads(keep.read_text()) if keep and keep.exists() else {}
+    async with real_tools() as tools:
+        for request in [each for labels in sets.values() for each in labels if each not in kinds][
+            :most
+        ]:
+            kinds[request] = await kind_of(request, tools)
+            if keep:
+                keep.write_text(json.dumps(kinds))
+    for name, labels in sets.items():
+        agree = [(kinds[each] != "whole") == labels[each] for each in labels if each in kinds]
+        print(f"Router, {name}: {sum(agree)} of {len(agree)} agree")
 
 
 async def main():
@@ -273,21 +228,16 @@ async def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=["router", "hosted", "serial", "embedded"])
     parser.add_argument("--keep", type=Path, help="keeps the embedded runs, to resume and to read")
-    parser.add_argument("--most", type=int, help="topics to add to the embedded runs this time")
-    parser.add_argument("--plot", type=Path)
-    given, panels = parser.parse_args(), {}
+    parser.add_argument("--most", type=int, help="items to add to the kept runs this time")
+    given = parser.parse_args()
     if "router" in given.parts:
-        router(given.data)
+        await router(given.data, given.keep and given.keep.with_suffix(".routes"), given.most)
     if "embedded" in given.parts:
-        panels["Embedded"] = await embedded(given.keep, given.most)
+        await embedded(given.keep, given.most)
     if "hosted" in given.parts:
-        panels["Hosted (simulated)"] = await simulated("Hosted (simulated)", "openai", None)
+        await simulated("Hosted (simulated)", "openai", None)
     if "serial" in given.parts:
-        panels["One at a time (simulated)"] = await simulated(
-            "One at a time (simulated)", "ollama", 1
-        )
-    if given.plot:
-        bars(given.plot, panels, "words a second")
+        await simulated("One at a time (simulated)", "ollama", 1)
 
 
 if __name__ == "__main__":

@@ -131,7 +131,7 @@ def test_sections_share_the_skeletons_conversation():
         tuple(sections[0].messages[:3])
     }
     assert sections[0].messages[0] == skeleton.messages[0]
-    assert skeleton.messages[1].content.startswith(sections[0].messages[1].content)
+    assert skeleton.messages[1].content.endswith(sections[0].messages[1].content)
     assert [each.messages[3].content for each in sections][1] == 'Write the section "Owners".'
 
 
@@ -267,7 +267,8 @@ def test_a_small_models_amounts_become_blanks_in_the_users_own_document():
     reply = "Take 25 days. Ask two weeks ahead, by 9:30 am, in 3 steps. It costs $1,200 or 5%."
     assert reply in drafted_as("Analysis")
     assert (
-        "Take 25 days. Ask [period] ahead, by [time], in 3 steps. It costs [amount] or [percentage]."
+        "Take 25 days. Ask [period] ahead, by [time], in 3 steps. "
+        "It costs [amount] or [percentage]."
     ) in drafted_as("Policy")
 
 

@@ -64,8 +64,8 @@ def _of_script(text: str, mark: str) -> Iterator[Fact]:
 class _LoaderWithoutAliases(yaml.BaseLoader):
     """Every value is a string. An alias stays a name, since a few can stand for gigabytes."""
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        if self.check_event(yaml.AliasEvent):
             return yaml.ScalarNode("", f"as {self.get_event().anchor}")  # type: ignore[no-untyped-call]
         return super().compose_node(parent, index)
 
