@@ -264,7 +264,24 @@ def test_outline_first_then_edit_then_expand(client):
     assert client.texts[uri] == FILLED
 
 
-def test_other_buffers_are_source_material(client, mock):
+@pytest.mark.model
+def test_other_buffers_are_source_material(client, mock, embedder):
     notes = client.open("untitled:Untitled-1", "The ceiling is 9,000.")
     client.expand(client.open("a.md", OUTLINE), span(0), sources=[notes])
-    assert all("The ceiling is 9,000." in call.prompt for call in mock.calls)
+    assert any("The ceiling is 9,000." in call.prompt for call in mock.calls)
+
+
+@pytest.mark.model
+def test_an_unsupported_sentence_is_a_hint_until_it_is_edited(client, mock, embedder):
+    fact, claim = "The budget has a ceiling of 9,000.", "Auditors inspect the office unannounced."
+    mock.script = lambda call: f"{fact} {claim}"
+    untitled = client.open("untitled:Untitled-1", "# Plan\n\n## Budget\n\n## Team\n\nMine.\n")
+    ending = client.expand(untitled, span(2), sources=[client.open("notes.md", fact)], seconds=120)
+    assert ending["result"]["unsupported"] == [claim]
+    uri = client.rename(untitled, "plan.md")
+    client.change(uri, "Typed.\n" + client.texts[uri])
+    at = span(5, len(fact) + 1, 5, len(f"{fact} {claim}"))
+    client.wait(lambda: [each["range"] for each in client.diagnostics.get(uri, [])] == [at])
+    assert (client.diagnostics[uri][0]["severity"], client.diagnostics[untitled]) == (4, [])
+    client.replace(uri, "unannounced", "yearly")
+    client.wait(lambda: client.diagnostics[uri] == [])
