@@ -87,7 +87,7 @@ async def reason(question: Question, tools: Tools) -> Answer:
         raise ModelError("The model's reply was empty. Ask again, or use another model.")
     problems = _problems(sketch, question.wants_change)
     return Answer(
-        text=render(sketch.reading, thread.context, _notes(verdict, problems)),
+        text=render(sketch.reading, thread.context, _notes(verdict, problems, question)),
         problems=[*problems, *dict.fromkeys(trace.failures)],
         answer=sketch.answer,
         style=thread.prompt.style,
@@ -185,7 +185,7 @@ def _problems(sketch: Sketch, wants_change: bool) -> list[str]:
     return problems
 
 
-def _notes(verdict: Verdict, problems: Sequence[str]) -> list[str]:
+def _notes(verdict: Verdict, problems: Sequence[str], question: Question) -> list[str]:
     sketch = verdict.sketch
     unfit = [_not_offered(sketch.change)] if isinstance(sketch.change, Unfit) else []
     corrections = [
@@ -194,7 +194,9 @@ def _notes(verdict: Verdict, problems: Sequence[str]) -> list[str]:
         if not sketch.uncorrected
     ]
     notes = dict.fromkeys([*problems, *unfit, *corrections, *verdict.grounds])
-    return [note.removesuffix(".") for note in notes]
+    count = len(question.images)
+    images = [f"asked with {count} image{'s' if count > 1 else ''}"] if count else []
+    return [*(note.removesuffix(".") for note in notes), *images]
 
 
 def _not_offered(change: Unfit) -> str:

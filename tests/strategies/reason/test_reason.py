@@ -380,3 +380,4 @@ async def test_an_image_goes_with_its_question_and_stays_in_the_thread():
     first = await reason(Question("What is wrong here?", images=[image]), tools)
     await reason(Question("Why?", thread=first.thread), tools)
     assert [turn.images for turn in tools.model.requests[1].messages[-3:]] == [(image,), (), ()]
+    assert "Asked with 1 image." in first.text
