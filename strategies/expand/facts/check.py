@@ -30,7 +30,7 @@ _SAME_MEANING = 0.75
 _LIKELY = 0.5
 _SURE = 0.9
 _FEW_NEW_WORDS = 2
-"""A fragment takes about that many to become a sentence."""
+"""A fragment takes that many to become a sentence, and a long one half as many as it has."""
 _RESTRICTIONS = frozenset({"not", "only", "unless", "without", "most", "least"})
 _OPPOSITES = ({"before", "after"}, {"least", "most"})
 _CLAUSE_END = re.compile(r"[,;] |\band\b|\bbut\b")
@@ -87,7 +87,7 @@ class Checker:
             {each: told[each] for each in statements if each in gone},
             wrong,
             {each: blanked[each] for each in statements if blanked[each] != each.text},
-            [each for each in staying if not await self._is_supported(each, told[each] or facts)],
+            [each for each in staying if not await self._is_supported(each, told[each], facts)],
         )
 
     def with_blanks(self, statement: Statement, facts: Sequence[Fact]) -> str:
@@ -206,13 +206,17 @@ class Checker:
             spelt_out = {initials(span.of(draft.text)) for span in draft.names}
             yield from (any(draft.has_word(w) or w in spelt_out for w in words) for words in names)
 
-    async def _is_supported(self, statement: Statement, facts: Sequence[Fact]) -> bool:
+    async def _is_supported(
+        self, statement: Statement, told: Sequence[Fact], facts: Sequence[Fact]
+    ) -> bool:
         if statement.is_code or statement.is_heading:
             return True
-        premise = _premise(facts)
+        premise = _premise(told or facts)
         known = self._of_source(f"{premise} {self.own_text}")
         new = self._of_draft(BLANK.sub("", statement.text)).stems - known.stems
-        if len(new) <= _FEW_NEW_WORDS or (len(facts) == 1 and facts[0].code):
+        allowed = sum(max(_FEW_NEW_WORDS, len(self._of_source(f.text).stems) // 2) for f in told)
+        # What a command does is beyond the entailment model.
+        if len(new) <= allowed or any(f.code or f.details for f in told):
             return True
         if not facts:
             return False

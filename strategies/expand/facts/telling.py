@@ -10,7 +10,7 @@ from thoughtls.strategies.expand import grammars
 from thoughtls.strategies.expand.cleaning import section_text, whole_sentences
 from thoughtls.strategies.expand.context import Context
 from thoughtls.strategies.expand.facts.check import Checker, Review
-from thoughtls.strategies.expand.facts.fact import Fact, ends_a_sentence
+from thoughtls.strategies.expand.facts.fact import Fact, ends_a_sentence, word_count
 from thoughtls.strategies.expand.facts.statements import (
     PARAGRAPH,
     Statement,
@@ -25,6 +25,7 @@ from thoughtls.strategies.tools import Tools
 
 _SUBTOPIC = re.compile(r"(?im)^\W*Subtopic\b\W*(.*)")
 _LONGEST_INLINE_COMMAND = 120
+_LONGER_THAN_ITS_NOTE = 15
 _ITEM = "\n- "
 
 
@@ -84,11 +85,15 @@ class Teller:
     def is_list(self, facts: Sequence[Fact]) -> bool:
         return self.is_checklist or any(fact.is_step for fact in facts)
 
+    def _is_by_line(self, facts: Sequence[Fact]) -> bool:
+        """One line for each fact, which keeps a small model from skipping and padding."""
+        return self.tools.model.abilities.small or self.is_list(facts)
+
     async def _written(
         self, title: str, facts: Sequence[Fact], on_text: OnText, *, is_second: bool
     ) -> tuple[str, str]:
         tools, wants_title = self.tools, not (title or is_second)
-        by_line = tools.model.abilities.small or is_second or self.is_list(facts)
+        by_line = is_second or self._is_by_line(facts)
         prompt = "facts-steps" if self.is_list(facts) else "facts-by-line" if by_line else "facts"
         # A small model drops what a heading means, such as "Out of scope", unless each note has it.
         notes = "\n".join(f"- {fact.note if fact.is_step else fact.in_context}" for fact in facts)
@@ -100,6 +105,11 @@ class Teller:
             *[tools.prompt("expand/facts-keep")] * is_second,
             *[tools.prompt("expand/facts-title")] * (wants_title and not by_line),
         ]
+        longest = _LONGER_THAN_ITS_NOTE + 2 * max(fact.size for fact in facts)
+
+        def runs_on(text: str) -> bool:
+            return word_count(text.rpartition("\n")[2]) > longest
+
         request = Request(
             [
                 Message("system", tools.prompt(f"expand/{prompt}")),
@@ -107,6 +117,7 @@ class Teller:
             ],
             max_tokens=(2 if by_line else 4) * (estimate_tokens(notes) + 15 * len(facts) + 20),
             label="facts again" if is_second else "facts",
+            until=runs_on if by_line else None,
             shared=1,
             shared_is_public=True,
             grammar=grammars.line_for_each(
@@ -120,47 +131,38 @@ class Teller:
             return section_text(_SUBTOPIC.sub("", text), title or self.topic)
 
         reply = await ask(tools, request, lambda text: on_text(body(text)))
-        text = reply.text if reply.complete else whole_sentences(reply.text)
+        text = (
+            reply.text
+            if reply.complete and not (by_line and runs_on(reply.text))
+            else whole_sentences(reply.text)
+        )
         named = _SUBTOPIC.search(text)
         return named[1].strip('*. "') if named else "", body(text)
 
     def _mended(self, attempt: _Attempt, title: str, facts: Sequence[Fact]) -> Told:
         """Each lost fact goes where it was attempted, or after the fact before it."""
         review, second = attempt.review, attempt.second
-        start = Statement(_ITEM if self.is_list(facts) else PARAGRAPH, "")
-        statements = list(review.statements) or [start]
-        texts = {each: [review.blanked.get(each, each.text)] for each in review.statements}
-        texts |= {each: [] for each in (start, *review.attempts)}
-        unsupported = {each: texts[each][0] for each in review.unsupported}
-        place = None
+        empty = Statement(_ITEM if self.is_list(facts) else PARAGRAPH, "")
+        statements = review.statements or [empty]
+        texts = {each: [review.blanked.get(each, each.text)] for each in statements}
+        telling = {each for own in review.stated_by.values() for each in own}
+        padding = [s for s in statements if s not in telling and self._is_by_line(facts)]
+        texts |= {each: [] for each in (empty, *review.attempts, *padding)}
+        here = opening = list[str]()
         for fact in facts:
             if stated_by := review.stated_by.get(fact):
-                place = stated_by[-1]
-                texts[place][0] = _with_code(texts[place][0], fact, stated_by)
-                if place in unsupported:
-                    unsupported[place] = texts[place][0].partition("\n")[0]
+                here = texts[stated_by[-1]]
+                if not any(s.is_code and texts[s] and fact.code in s.text for s in statements):
+                    here[0] = _with_code(here[0], fact)
                 continue
-            again = second.stated_by.get(fact, ()) if second else ()
-            is_sound = second and again and not set(again) & set(second.unsupported)
-            wording = (
-                " ".join(each.text for each in again) if is_sound else _as_written(fact, title)
-            )
-            wording = _with_code(wording, fact, again if is_sound else ())
-            tried = [each for each, told in review.attempts.items() if fact in told]
-            place = tried[0] if tried else place
-            if not any(wording in each for each in texts.values()):
-                own = texts[place or statements[0]]
-                own.insert(
-                    len(own)
-                    if place
-                    else len(own)
-                    - (statements[0] in review.statements and statements[0] not in review.attempts),
-                    wording,
-                )
+            here = next((texts[s] for s, told in review.attempts.items() if fact in told), here)
+            wording = _with_code(_second_wording(second, fact) or _as_written(fact, title), fact)
+            # The second reply may have told two facts in one sentence.
+            here += [wording] * (wording not in here)
+        unsupported = [texts[s][0].partition("\n")[0] for s in review.unsupported if texts[s]]
+        texts[statements[0]][:0] = opening
         mended = replaced(statements, [texts[each] for each in statements])
-        return Told(
-            title or self._checked_title(attempt.title, facts), mended, [*unsupported.values()]
-        )
+        return Told(title or self._checked_title(attempt.title, facts), mended, unsupported)
 
     def _checked_title(self, title: str, facts: Sequence[Fact]) -> str:
         """A fact's first words, if the model gave no title or made something up in it."""
@@ -192,9 +194,15 @@ def _as_written(fact: Fact, title: str) -> str:
     return text if not text or ends_a_sentence(text) else f"{text.rstrip(':;,')}."
 
 
-def _with_code(text: str, fact: Fact, stated_by: Sequence[Statement]) -> str:
+def _second_wording(second: Review | None, fact: Fact) -> str:
+    statements = second.stated_by.get(fact, ()) if second else ()
+    is_sound = second and not set(statements) & set(second.unsupported)
+    return " ".join(each.text for each in statements) if is_sound else ""
+
+
+def _with_code(text: str, fact: Fact) -> str:
     code = " ".join(fact.code.split())
-    if not code or any(code in " ".join(each.text.split()) for each in stated_by):
+    if not code or f"`{code}`" in text:
         return text
     lead_in = f"{text.rstrip('.:')}:" if text and not text.endswith("`") else text
     if "\n" in fact.code or "`" in code or len(code) > _LONGEST_INLINE_COMMAND:

@@ -26,12 +26,14 @@ _QUANTITY = re.compile(
     r"(?P<thousands>[kK]\b)?|(?<![\w-])(?P<word>[^\W\d_]{3,}(?:-[^\W\d_]{3,})?))"
 )
 _AFTER_A_NUMBER = re.compile(
-    r" ?(?:(?P<time>[ap]m\b|[ap]\.m\.|Uhr\b)|(?P<percent>%)|(?P<money>[$€£¥]))", re.IGNORECASE
+    r" ?(?:(?P<time>[ap]m\b|[ap]\.m\.|Uhr\b)|(?P<percentage>%)|(?P<amount>[$€£¥]))", re.IGNORECASE
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
 _STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?:|] )\W*$")
 _SYMBOLS = {"most": r"[<≤]|\bmax\b", "least": r"(?<![-=])>|≥|\bmin\.? \d", "without": r"\bw/o\b"}
 _SHORTEST_ABBREVIATION = 3
+_LONGEST_OPENING = 8
+"""The marks that may stand between a full stop and the next word."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Terms:
         word = word.casefold()
         starts = (word[:end] for end in range(_SHORTEST_ABBREVIATION, len(word)))
         return (
-            word in self.words
+            bool({word, word.removesuffix("s"), f"{word}s"} & self.words)
             or any(each in self.words and each in self.stems for each in starts)
             or (len(word) >= _SHORTEST_ABBREVIATION and any(w.startswith(word) for w in self.words))
         )
@@ -142,10 +144,7 @@ def _quantities(text: str, language: Language) -> Iterator[Quantity]:
         end, kind, units = match.end(), "time" if match["hour"] else "number", set()
         at = end + (text[end : end + 1] in (" ", "-", "\xa0"))
         if after := _AFTER_A_NUMBER.match(text, end):
-            end, kind = (
-                after.end(),
-                {"time": "time", "percent": "percentage"}.get(after.lastgroup or "", "amount"),
-            )
+            end, kind = after.end(), str(after.lastgroup)
         elif match["sign"]:
             kind = "amount"
         else:
@@ -198,9 +197,7 @@ def _names(text: str, language: Language) -> Iterator[Span]:
                 runs.append([word])
     for run in runs:
         start, end = run[0].start(), run[-1].end()
-        is_first = _STARTS_A_SENTENCE.search(
-            text[max(0, start - 8) : start] if start > 8 else text[:start]
-        )
+        is_first = _STARTS_A_SENTENCE.search(text, max(0, start - _LONGEST_OPENING), start)
         if is_first and run[0][0].istitle():
             run = run[1:]
         if run and run[0][0].lower() not in ("am", "pm"):
