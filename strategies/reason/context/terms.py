@@ -95,8 +95,9 @@ class Terms:
         return self._share({s: min(1.0, count) for s, count in self._counts(outline, rows).items()})
 
     def telling(self, match: float) -> float:
-        """From 0 to 1. Even a perfect match says little if the question has one common word."""
-        return min(1.0, match * sum(self._weights.values()) / _TELLING_WEIGHT)
+        """From 0 to 1. Even a perfect match says little if the question has only one word."""
+        weights = (min(weight, _TELLING_WEIGHT / 2) for weight in self._weights.values())
+        return min(1.0, match * sum(weights) / _TELLING_WEIGHT)
 
     def of_name(self, name: str) -> float:
         return self._share(self._in_name(name))
