@@ -11,17 +11,26 @@ from pathlib import Path
 _NAME_BYTES = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _SEPARATE_NAMES = bytes(byte if byte in _NAME_BYTES else ord(" ") for byte in range(256)).lower()
 _PROJECTS_KEPT = 4
+_STALE_FILES_KEPT = 1000
 
 
 class Index:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._clear()
+        self._versions: dict[str, Hashable] = {}
+        self._numbers: dict[str, int] = {}
+        self._paths: list[str] = []
+        """By number. That of a file which has since changed is empty."""
+        # Packed, since the garbage collector would go through millions of numbers in lists.
+        self._files_of: dict[bytes, bytearray] = defaultdict(bytearray)
+        self._all_names = b""
 
     def update(self, versions: Mapping[str, Hashable], read: Callable[[str], bytes]) -> None:
         with self._lock:
-            if len(self._paths) > 2 * len(versions) + 1000:
-                self._clear()
+            if len(self._paths) > 2 * len(versions) + _STALE_FILES_KEPT:
+                for table in (self._versions, self._numbers, self._paths, self._files_of):
+                    table.clear()
+            known = len(self._files_of)
             for path in self._versions.keys() - versions.keys():
                 self._forget(path)
             for path, version in versions.items():
@@ -29,6 +38,8 @@ class Index:
                     self._forget(path)
                     self._add(path, read(path))
                     self._versions[path] = version
+            if len(self._files_of) != known:
+                self._all_names = b" %b " % b" ".join(self._files_of)
 
     def with_word(self, word: str) -> set[str]:
         with self._lock:
@@ -36,10 +47,7 @@ class Index:
 
     def with_part(self, part: str) -> set[str]:
         with self._lock:
-            if self._names_joined != len(self._files_of):
-                self._names = b" %b " % b" ".join(self._files_of)
-                self._names_joined = len(self._files_of)
-            wanted, names, found = part.encode(errors="replace").lower(), self._names, []
+            wanted, names, found = part.encode(errors="replace").lower(), self._all_names, []
             at = names.find(wanted) if wanted.strip() else -1
             while at >= 0:
                 end = names.index(b" ", at)
@@ -48,7 +56,6 @@ class Index:
             return self._holding(found)
 
     def _add(self, path: str, data: bytes) -> None:
-        """A changed file gets a new number, and its old one no longer counts."""
         self._numbers[path] = len(self._paths)
         packed = len(self._paths).to_bytes(4, sys.byteorder)
         self._paths.append(path)
@@ -64,15 +71,6 @@ class Index:
         if path in self._numbers:
             self._paths[self._numbers.pop(path)] = ""
             del self._versions[path]
-
-    def _clear(self) -> None:
-        self._versions: dict[str, Hashable] = {}
-        self._numbers: dict[str, int] = {}
-        self._paths: list[str] = []
-        # Packed, since the garbage collector would go through millions of numbers in lists.
-        self._files_of: dict[bytes, bytearray] = defaultdict(bytearray)
-        self._names = b""
-        self._names_joined: int = 0
 
 
 @lru_cache(_PROJECTS_KEPT)

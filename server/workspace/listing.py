@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
 
 from thoughtls.server.workspace.roots import REPOSITORY_MARKS
 from thoughtls.strategies.code.files import is_code
@@ -105,11 +105,12 @@ def _is_ignored(path: str, rules: _Rules) -> bool:
 @lru_cache(1000)
 def _spec(text: str) -> GitIgnoreSpec:
     """Git passes over a line that it cannot read, and heeds the others."""
-    patterns: list[Pattern] = []
+    lines = []
     for line in text.splitlines():
         with suppress(ValueError, re.error):
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+            GitIgnoreSpec.from_lines([line])
+            lines.append(line)
+    return GitIgnoreSpec.from_lines(lines)
 
 
 def _rules_above(root: Path) -> _Rules:

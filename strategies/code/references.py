@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 UNNAMED = "?"
 """Stands for a receiver that is an expression."""
 
-_RECEIVER = re.compile(rb"(?:(super)\(\)|(\w+)|[)\]'\"])\s*(?:[?!&]?\.|\??->|::)\Z")
-_LUA_RECEIVER = re.compile(rb"(?:(super)\(\)|(\w+)|[)\]'\"])\s*[.:]\Z")
+_RECEIVER = re.compile(rb"(?:(super)\(\)|\b(\w++)|[)\]'\"])\s*(?:[?!&]?\.|\??->|::)\Z")
+_LUA_RECEIVER = re.compile(rb"(?:(super)\(\)|\b(\w++)|[)\]'\"])\s*[.:]\Z")
 _LONGEST_RECEIVER = 60
 _ASSIGNMENT = re.compile(rb" *=[^=>~]")
 _TYPE_AFTER = re.compile(
@@ -64,7 +64,9 @@ def names_in(outline: Outline, lines: range) -> Names:
     for node, parent, field, is_type in _name_nodes(outline, lines):
         name, start, row = outline.text_of(node), node.start_byte, node.start_point.row
         receiver = ""
-        if found := receiver_before(outline.source, max(0, start - _LONGEST_RECEIVER), start):
+        is_member = outline.source[start - 1 : start] in b".>:"
+        earliest = max(0, start - _LONGEST_RECEIVER)
+        if is_member and (found := receiver_before(outline.source, earliest, start)):
             receiver = (found[1] or found[2] or UNNAMED.encode()).decode()
         if node.type == "instance_variable":
             name, receiver = name.removeprefix("@"), "self"

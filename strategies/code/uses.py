@@ -6,6 +6,7 @@ from itertools import islice
 
 from thoughtls.strategies.code.project import Project, Symbol, Target, whole_word
 from thoughtls.strategies.code.references import names_in
+from thoughtls.strategies.code.resolving import resolve
 
 _MOST_FILES_WITH_A_KEY = 4
 _MOST_CALLS = 20
@@ -20,7 +21,7 @@ def callers_of(symbol: Symbol, project: Project, most_files: int) -> Iterator[Ta
     if definition.is_constructor and definition.parent:
         symbol = symbol._replace(definition=definition.parent)
     name = symbol.definition.name
-    paths = project.nearest(project.with_word(name), "", symbol.file)
+    paths = project.nearest(project.with_word(name), symbol.file)
     mention = whole_word(name)
     files = islice(project.passing(mention.search, paths), most_files)
     uses = (use for file in files for use in project.matches(mention, file).items())
@@ -28,7 +29,7 @@ def callers_of(symbol: Symbol, project: Project, most_files: int) -> Iterator[Ta
         if user == symbol:
             continue
         for reference in names_in(user.outline, range(rows[0], rows[0] + 1)).used:
-            targets = project.resolve(reference, user) if reference.name == name else ()
+            targets = resolve(reference, user, project) if reference.name == name else ()
             if same := [each for each in targets if each.symbol == symbol]:
                 yield Target(user, same[0].likelihood, rows)
                 break
@@ -51,7 +52,7 @@ def sharing_keys(symbol: Symbol, rows: Collection[int], project: Project) -> Ite
     for key in islice(keys, _MOST_KEYS):
         paths = set.intersection(*map(project.with_word, re.findall(r"\w+", key)))
         quoted = re.compile(rf"""['"]{re.escape(key)}['"]""")
-        nearest = project.nearest(paths, "", symbol.file)
+        nearest = project.nearest(paths, symbol.file)
         files = list(islice(project.passing(quoted.search, nearest), _MOST_FILES_WITH_A_KEY + 1))
         if len(files) > _MOST_FILES_WITH_A_KEY:
             continue

@@ -12,6 +12,7 @@ from thoughtls.strategies.model import Abilities
 from thoughtls.strategies.reason.context import passages
 from thoughtls.strategies.reason.context.mentions import (
     LINE_REFERENCE,
+    Place,
     first_line,
     names_in_question,
     places_in,
@@ -89,12 +90,13 @@ def gather(
         _add_place(prompt, focus, question)
     sources = [as_script(each) for each in scope.sources if each not in prompt.rows]
     # The rest of the window goes to the best parts of a source that is too long for it.
-    if not [each for each in sources if not prompt.add_source(each)]:
+    too_long = [Place(each, None) for each in sources if not prompt.add_source(each)]
+    if not too_long:
         prompt.room = min(prompt.room, allowance)
 
     project = Project(list(dict.fromkeys([*prompt.rows, *sources])), scope.workspace)
     asked = "\n".join([question, *(each.message for each in diagnostics)])
-    mentions, places = names_in_question(asked), places_in(asked, project)
+    mentions, places = names_in_question(asked), places_in(asked, project) + too_long
     terms = Terms(without_places(asked), project)
     ranking = Ranking(asked, project, terms, focus)
     has_code = project.at_hand or places
@@ -106,7 +108,9 @@ def gather(
         values, _LEAST_VALUE_IN_FOLLOW_UP if earlier else _LEAST_VALUE
     ):
         file, _, definition = passage.symbol
-        is_added = prompt.add_lines(file, (*passage.headers, *passage.rows))
+        is_added = prompt.add_lines(
+            file, (*passages.headers(passage.symbol, passage.rows[0]), *passage.rows)
+        )
         if not is_added and definition.name and values[passage] >= _LEAST_VALUE_TO_REPORT:
             prompt.left_out.append(f"part of `{definition.name}`")
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from thoughtls.strategies.code.imports import EVERYTHING
 from thoughtls.strategies.code.project import Project
 from thoughtls.strategies.code.references import Reference, names_in
+from thoughtls.strategies.code.resolving import resolve
 from thoughtls.strategies.reason.context.mentions import Mention
 from thoughtls.strategies.reason.context.scope import Focus
 
@@ -24,7 +25,6 @@ def not_found(mentions: Sequence[Mention], focus: Focus | None, project: Project
         and not each.reference.receiver
         and not hasattr(builtins, each.reference.name)
     }
-    # A name that is used and never defined may be a parameter or a key, unless it is called.
     names = [name for name in sorted(asked) if _is_unknown(name, project)]
     if focus:
         names += _unresolved(focus, asked, project)
@@ -45,7 +45,7 @@ def _unresolved(focus: Focus, asked: set[str], project: Project) -> Iterator[str
     needed = [each for each in used.values() if _is_needed(each, asked, focus, project)]
     for reference in needed[:_MOST_CHECKED]:
         symbol = project.symbol_at(focus.file, reference.row)
-        if symbol and not project.resolve(reference, symbol):
+        if symbol and not resolve(reference, symbol, project):
             bound = names_in(outline, symbol.definition.lines).bound
             if (reference.receiver or reference.name) not in bound:
                 yield ".".join(filter(None, (reference.receiver, reference.name)))

@@ -1,5 +1,6 @@
 """Cuts ranked definitions into passages, and takes the most useful ones that fit."""
 
+import heapq
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,9 +16,12 @@ _PASSAGE = 200
 _SHORT_DEFINITION = 400
 _NEXT_PASSAGE = 0.6
 _REST_OF_PASSAGE = 0.4
-_COMMENT = 0.25
-_SIZE_PENALTY = 0.3
+_COMMENT = 0.12
+_SIZE_PENALTY = 0.4
+_LENGTH_PENALTY = 0.7
+_SHARPNESS = 1.5
 _DEFINITIONS_CUT = 50
+_MOST_PASSAGES = 300
 _LONGEST_COMMENT = 600
 _LONGEST_LINE = 1000
 
@@ -29,8 +33,6 @@ _LABEL = re.compile(r"\s*case\b.*:\s*$")
 class Passage(NamedTuple):
     symbol: Symbol
     rows: tuple[int, ...]
-    headers: tuple[int, ...]
-    """The lines that open the blocks around it, without which it would mislead."""
 
 
 def valued(scores: Mapping[Lead, float], terms: Terms, comments: bool) -> dict[Passage, float]:
@@ -51,10 +53,10 @@ def valued(scores: Mapping[Lead, float], terms: Terms, comments: bool) -> dict[P
                 elif rows := tuple(row for row in passage.rows if row in lead.rows):
                     values[passage] += scores[lead] * _REST_OF_PASSAGE
                     if not _opens_block(symbol.outline, rows[-1]) or rows[0] <= _name_row(symbol):
-                        values[Passage(symbol, rows, headers(symbol, rows[0]))] += scores[lead]
+                        values[Passage(symbol, rows)] += scores[lead]
             if not lead.rows and (comment := _comment(symbol)):
                 match = terms.of_rows(symbol.outline, comment.rows)
-                values[comment] += scores[lead] * _COMMENT * (0.5 + match)
+                values[comment] += scores[lead] * _COMMENT * (1 + 2 * match)
     return values
 
 
@@ -65,7 +67,7 @@ def best_first(values: Mapping[Passage, float], least: float) -> list[Passage]:
         size = _size(passage.symbol.outline, passage.rows) + _PASSAGE / 4
         return float(values[passage] / size**_SIZE_PENALTY)
 
-    return sorted((each for each in values if values[each] >= least), key=worth, reverse=True)
+    return heapq.nlargest(_MOST_PASSAGES, (p for p in values if values[p] >= least), key=worth)
 
 
 def _shares(passages: Sequence[Passage], terms: Terms) -> list[float]:
@@ -74,12 +76,13 @@ def _shares(passages: Sequence[Passage], terms: Terms) -> list[float]:
         return []
     outline = passages[0].symbol.outline
     size = sum(_size(outline, each.rows) for each in passages)
-    floor = min(1.0, _SHORT_DEFINITION / size) ** 0.7
+    floor = min(1.0, _SHORT_DEFINITION / size) ** _LENGTH_PENALTY
     matches = [terms.of_rows(outline, range(each.rows[0], each.rows[-1] + 1)) for each in passages]
     best = max(matches) or 1.0
     padded = [0.0, *(match / best for match in matches), 0.0]
     return [
-        floor + (1 - floor) * max(match, _NEXT_PASSAGE * before, _NEXT_PASSAGE**2 * after) ** 1.5
+        floor
+        + (1 - floor) * max(match, _NEXT_PASSAGE * before, _NEXT_PASSAGE**2 * after) ** _SHARPNESS
         for before, match, after in zip(padded, padded[1:], padded[2:], strict=False)
     ]
 
@@ -88,7 +91,7 @@ def _passages(symbol: Symbol) -> Iterator[Passage]:
     outline = symbol.outline
     rows = [row for row in symbol.definition.own_lines if _is_code(outline, row)]
     for part in _cut(outline, rows):
-        yield Passage(symbol, tuple(part), headers(symbol, part[0]))
+        yield Passage(symbol, tuple(part))
 
 
 def _with_comments(passage: Passage) -> Passage:
@@ -111,7 +114,7 @@ def _comment(symbol: Symbol) -> Passage | None:
             rows.append(row)
         elif rows:
             break
-    return Passage(symbol, tuple(rows), headers(symbol, _name_row(symbol) + 1)) if rows else None
+    return Passage(symbol, tuple(rows)) if rows else None
 
 
 def _cut(outline: Outline, rows: Sequence[int]) -> list[list[int]]:
@@ -149,14 +152,18 @@ def _blocks(outline: Outline, rows: Sequence[int]) -> list[list[int]]:
 
 
 def headers(symbol: Symbol, row: int) -> tuple[int, ...]:
-    """Also the `if` of an `else`, and the name of a definition and of its class."""
+    """The lines without which a row would mislead: those that open the blocks around it, the `if`
+    of an `else`, and the names of its definition and class.
+    """
     outline, definition = symbol.outline, symbol.definition
     found = [_name_row(symbol)] if definition.name else []
     if definition.parent:
         found.append(_name_row(symbol._replace(definition=definition.parent)))
-    line = outline.lines[min(row, len(outline.lines) - 1)]
+    line = outline.lines[row]
     depth = _indent(line) + bool(_BRANCH.match(line))
     for above in range(row - 1, definition.lines.start - 1, -1):
+        if not depth:
+            break
         line = outline.lines[above]
         if line.strip() and _indent(line) < depth and _is_code(outline, above):
             is_branch = bool(_BRANCH.match(line))

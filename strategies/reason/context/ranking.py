@@ -13,20 +13,22 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
+from thoughtls.strategies.code.classes import members_of
 from thoughtls.strategies.code.modules import distance
 from thoughtls.strategies.code.project import Project, Symbol, Target
 from thoughtls.strategies.code.references import Reference, names_in
+from thoughtls.strategies.code.resolving import resolve
 from thoughtls.strategies.code.uses import callers_of, overrides_of, sharing_keys
 from thoughtls.strategies.reason.context.mentions import Mention, Place
 from thoughtls.strategies.reason.context.scope import Focus
 from thoughtls.strategies.reason.context.terms import Terms
 
-# Shares of weight, set on the tuning questions of docs/benchmarks/context.md.
+# The share of weight that each kind of step passes on. They were set on the tuning questions of
+# docs/benchmarks/context.md, whose recall barely moved when one was changed.
 _HOP = 0.7
-_UNMATCHED = 0.5
 _SEARCH_BESIDE_CODE = 0.3
-_SHARPNESS = 3.0
 _PLAIN_WORD = 0.3
+_OUTER_FRAME = 0.7
 _CALLER = 0.3
 _SHARED_KEY = 0.7
 _LOCAL = 0.7
@@ -36,20 +38,25 @@ _OVERRIDE = 0.5
 _CONSTRUCTOR = 0.9
 _FIELD = 0.5
 _METHOD = 0.3
-_AROUND_ROWS = 0.35
-_OUTER_FRAME = 0.7
+_REST_OF_DEFINITION = 0.35
 _TEST = 0.3
-_LEAST_FOLLOWED = 0.04
+# A factor for code that matches none of the question, and what the best match adds to it.
+_UNMATCHED_DEFINITION, _MATCHED_DEFINITION = 0.5, 1.0
+_UNMATCHED_LINE, _MATCHED_LINE = 0.8, 0.6
+# How fast weight falls: with more siblings, with a poorer match, and for each folder away.
 _USUAL_REFERENCES = 5
 _CROWDING = 0.3
+_SHARPNESS = 3.0
 _STEP_AWAY = 0.5
 
-_FILES_SEARCHED = 8
-_MATCHES_KEPT = 12
-_FILES_SEARCHED_BESIDE_CODE = 5
-_CALLING_FILES = 12
-_PARTS_FOLLOWED = 30
+# Limits on the work.
+_LEAST_FOLLOWED = 0.04
 _STEPS = 80
+_FILES_SEARCHED, _FILES_SEARCHED_BESIDE_CODE = 8, 5
+_CALLING_FILES, _CALLING_FILES_UNASKED = 12, 2
+_MATCHES_KEPT = 12
+_PARTS_FOLLOWED = 30
+
 _ABOUT_CALLERS = re.compile(
     r"\b(?:callers?|(?:who|what|where|which)\b.{0,60}\b(?:calls?|called|uses|used|invoke[sd]|"
     r"pass(?:es|ed))|usages?|unused|comes? from)\b",
@@ -95,15 +102,15 @@ class Ranking:
         if owned := [s for s in named if s.definition.owner == reference.receiver != ""]:
             return [Target(each) for each in owned]
         for symbol, _ in self._parts(self._focus)[:1] if self._focus else ():
-            if found := self._project.resolve(reference, symbol):
+            if found := resolve(reference, symbol, self._project):
                 return found
-        weights = [self._usual(each.file.path) * self._matched(each) for each in named]
+        weights = [self._discount(each.file.path) * self._matched(each) for each in named]
         return [Target(s, w / sum(weights)) for s, w in zip(named, weights, strict=True)]
 
     def _search(self) -> list[Symbol]:
         project, terms = self._project, self._terms
-        count = _FILES_SEARCHED_BESIDE_CODE if self._focus else _FILES_SEARCHED
-        paths = terms.best_files(count, self._prior)
+        most = _FILES_SEARCHED_BESIDE_CODE if self._focus else _FILES_SEARCHED
+        paths = terms.best_files(most, self._prior)
         files = project.files(dict.fromkeys([*project.at_hand, *paths]))
         symbols = [symbol for file in files for symbol in project.symbols(file)]
         terms.weigh_among(symbols)
@@ -114,8 +121,8 @@ class Ranking:
     def _prior(self, path: str) -> float:
         """That a file holds the answer, by where it lies."""
         if not self._focus or path in self._project.imported_by(self._focus.file):
-            return self._usual(path)
-        return self._usual(path) / (1 + _STEP_AWAY * distance(self._focus.file.path, path))
+            return self._discount(path)
+        return self._discount(path) / (1 + _STEP_AWAY * distance(self._focus.file.path, path))
 
     def _start_at_matches(self, beside_code: bool) -> None:
         share = _SEARCH_BESIDE_CODE * self._terms.telling(self.best_match) if beside_code else 1.0
@@ -128,11 +135,11 @@ class Ranking:
             if row is None:
                 symbols = self._project.symbols(file)
                 for symbol in symbols:
-                    self._add(Lead(symbol), len(symbols) ** -0.25)
+                    self._add(Lead(symbol), 1 / _crowding(_USUAL_REFERENCES * len(symbols)))
             elif frame := self._project.symbol_at(file, row):
                 weight = 2 * _OUTER_FRAME**depth
                 self._add(Lead(frame, (row,)), weight)
-                self._add(Lead(frame), weight * _AROUND_ROWS)
+                self._add(Lead(frame), weight * _REST_OF_DEFINITION)
 
     def _start_at_mentions(self, mentions: Sequence[Mention]) -> None:
         for reference, is_code in mentions:
@@ -149,14 +156,20 @@ class Ranking:
     def _start_at_focus(self, focus: Focus) -> None:
         parts = self._parts(focus)
         for symbol, rows in parts:
-            self._follow(Lead(symbol, rows), len(parts) ** -0.25, is_focus=True)
+            self._follow(
+                Lead(symbol, rows), 1 / _crowding(_USUAL_REFERENCES * len(parts)), is_focus=True
+            )
             if len(rows) < len(symbol.definition.own_lines):
-                self._add(Lead(symbol), _AROUND_ROWS, follow=False)
+                self._add(Lead(symbol), _REST_OF_DEFINITION, follow=False)
         functions = [symbol for symbol, _ in parts if symbol.definition.name]
-        if len(functions) == 1 or self._about_callers:
-            for symbol in functions[:3]:
-                weight, files = (1.0, _CALLING_FILES) if self._about_callers else (_CALLER, 2)
-                self._queue_all(callers_of(symbol, self._project, files), weight)
+        if self._about_callers:
+            for symbol in functions:
+                self._queue_all(
+                    callers_of(symbol, self._project, _CALLING_FILES), 1 / len(functions)
+                )
+        elif len(functions) == 1:
+            callers = callers_of(functions[0], self._project, _CALLING_FILES_UNASKED)
+            self._queue_all(callers, _CALLER)
 
     def _parts(self, focus: Focus) -> list[Lead]:
         """The definitions that the code in question lies in, the best matches first."""
@@ -197,7 +210,7 @@ class Ranking:
             self._follow(lead, _HOP * min(1.0, self._score(lead)))
 
     def _resolve(self, reference: Reference, within: Symbol, weight: float) -> None:
-        for target in self._project.resolve(reference, within):
+        for target in resolve(reference, within, self._project):
             self._reach(target, weight, reference)
 
     def _queue_all(self, targets: Iterator[Target], weight: float) -> None:
@@ -213,7 +226,7 @@ class Ranking:
         nearby = range(reference.row - 1, reference.row + 1)
         match = self._terms.of_rows(within.outline, nearby) / (self.best_match or 1)
         kind = _ANNOTATION if reference.is_type else 1.0 if reference.is_called else _NOT_CALLED
-        return kind * (0.8 + 0.6 * min(1.0, match))
+        return kind * (_UNMATCHED_LINE + _MATCHED_LINE * min(1.0, match))
 
     def _reach(self, target: Target, weight: float, reference: Reference) -> None:
         symbol, weight = target.symbol, weight * target.likelihood
@@ -226,7 +239,7 @@ class Ranking:
             self._add(Lead(member), weight * share)
 
     def _members(self, symbol: Symbol, is_made: bool) -> Iterator[tuple[Symbol, float]]:
-        members = self._project.members(symbol)
+        members = members_of(symbol, self._project)
         crowding = _crowding(max(len(members), _USUAL_REFERENCES))
         for member in members:
             if member.definition.is_constructor:
@@ -238,10 +251,10 @@ class Ranking:
         """The more there are, the less each one tells."""
         found = list(targets)
         for symbol, likelihood, rows in found:
-            share = weight * likelihood * self._usual(symbol.file.path) / math.sqrt(len(found))
+            share = weight * likelihood * self._discount(symbol.file.path) / math.sqrt(len(found))
             self._add(Lead(symbol, tuple(rows)), share)
             if rows:
-                self._add(Lead(symbol), share * _AROUND_ROWS, follow=False)
+                self._add(Lead(symbol), share * _REST_OF_DEFINITION, follow=False)
 
     def _add(self, lead: Lead, weight: float, follow: bool = True) -> None:
         self._weights[lead].append(weight)
@@ -257,9 +270,11 @@ class Ranking:
         match = self._terms.of_symbol(symbol)
         if rows:
             match = (match + 2 * self._terms.of_rows(symbol.outline, rows)) / 2
-        return _UNMATCHED + min(1.0, match / (self.best_match or 1))
+        return _UNMATCHED_DEFINITION + _MATCHED_DEFINITION * min(
+            1.0, match / (self.best_match or 1)
+        )
 
-    def _usual(self, path: str) -> float:
+    def _discount(self, path: str) -> float:
         """Tests and examples repeat the project's words, and seldom hold the answer."""
         is_wanted = self._about_tests or path in self._project.at_hand
         return _TEST if self._project.is_test(path) and not is_wanted else 1.0
