@@ -27,6 +27,7 @@ _OWNER = re.compile(rb"(\w+)(?:\.prototype)?(?:\.|::?)\Z")
 _RECEIVER = re.compile(r"(\w+)(?:\[.*\])?\)\Z")
 _MIXIN = re.compile(r"^\s*(?:include|extend|prepend|use) +([A-Z][\w:\\, ]*);?$", re.MULTILINE)
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__construct", "constructor", "initialize")
+_DECORATOR_LINES = 100
 _OUTLINES_KEPT = 200
 
 
@@ -76,6 +77,11 @@ class Outline:
             for name in (definition.name, *definition.aliases):
                 found[name].append(definition)
         return dict(found)
+
+    @cached_property
+    def owners(self) -> set[str]:
+        """The names that have members."""
+        return {each.owner for each in self.definitions} - {""}
 
     @cached_property
     def comments(self) -> set[int]:
@@ -234,7 +240,7 @@ def _has_methods(value: "Node") -> bool:
 
 
 def _holds(node: "Node", lines: range) -> bool:
-    if node.end_point.row + 1 < lines.stop:
+    if node.end_point.row + 1 < lines.stop or node.start_point.row > lines.start + _DECORATOR_LINES:
         return False
     own = nodes.lines_of(node)
     return own.start <= lines.start and lines.stop <= own.stop

@@ -14,7 +14,7 @@ LINE_REFERENCE = re.compile(
     r"|\b(?P<counted>\d{1,7})(?:번째 ?|번 )?(?:줄|행|라인)",
     re.IGNORECASE,
 )
-_PATH = r"(?<![\w./\\@-])(?P<path>[\w./\\@-]*\w\.[A-Za-z]\w{0,5})\b"
+_PATH = r"(?<![\w./\\@-])(?P<path>[\w./\\@-]{0,300}\w\.[A-Za-z]\w{0,5})\b"
 _PLACE = re.compile(
     rf"(?:\bline (?P<before>\d{{1,7}}) (?:of|in) `?)?{_PATH}"
     r"""(?:(?:[`"']?,? (?:on )?line |: ?line |[:(])(?P<line>\d{1,7})"""

@@ -50,8 +50,8 @@ _SHARPNESS = 3.0
 _STEP_AWAY = 0.5
 
 # Limits on the work.
-_LEAST_FOLLOWED = 0.04
-_STEPS = 80
+_LEAST_FOLLOWED = 0.06
+_STEPS = 70
 _FILES_SEARCHED, _FILES_SEARCHED_BESIDE_CODE = 8, 5
 _CALLING_FILES, _CALLING_FILES_UNASKED = 12, 2
 _MATCHES_KEPT = 12
@@ -235,17 +235,17 @@ class Ranking:
             return
         if reference.receiver and symbol.definition.kind == "function":
             self._queue_all(overrides_of(symbol, self._project), weight * _OVERRIDE)
-        for member, share in self._members(symbol, reference.is_called):
-            self._add(Lead(member), weight * share)
+        if symbol.definition.name in symbol.outline.owners or symbol.definition.bases:
+            self._queue(weight, partial(self._add_members, symbol, weight, reference.is_called))
 
-    def _members(self, symbol: Symbol, is_made: bool) -> Iterator[tuple[Symbol, float]]:
+    def _add_members(self, symbol: Symbol, weight: float, is_made: bool) -> None:
         members = members_of(symbol, self._project)
         crowding = _crowding(max(len(members), _USUAL_REFERENCES))
         for member in members:
+            share = (_FIELD if member.definition.kind == "value" else _METHOD) / crowding
             if member.definition.is_constructor:
-                yield member, _CONSTRUCTOR if is_made else _METHOD
-            else:
-                yield member, (_FIELD if member.definition.kind == "value" else _METHOD) / crowding
+                share = _CONSTRUCTOR if is_made else _METHOD
+            self._add(Lead(member), weight * share)
 
     def _add_all(self, targets: Iterable[Target], weight: float) -> None:
         """The more there are, the less each one tells."""

@@ -9,7 +9,7 @@ from functools import lru_cache
 from thoughtls.strategies.code.outline import Outline
 from thoughtls.strategies.code.project import Project, Symbol
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d{3,}")
+_WORD = re.compile(r"[A-Z]{1,30}(?![a-z])|[A-Z]?[a-z]{1,30}|\d{3,30}")
 _WORD_IN_CODE = re.compile(rb"[A-Z][a-z]+|(?<![A-Z])[A-Z]+(?![a-z])|(?<![A-Za-z])[a-z]+|(?<!\d)\d+")
 # English function words, and what one says of any code.
 _STOP_WORDS = frozenset(
