@@ -266,9 +266,9 @@ def test_outline_first_then_edit_then_expand(client):
 
 @pytest.mark.model
 def test_other_buffers_are_source_material(client, mock, embedder):
-    notes = client.open("untitled:Untitled-1", "The ceiling is 9,000.")
+    notes = client.open("untitled:Untitled-1", "The budget is 9,000.")
     client.expand(client.open("a.md", OUTLINE), span(0), sources=[notes])
-    assert any("The ceiling is 9,000." in call.prompt for call in mock.calls)
+    assert any("The budget is 9,000." in call.prompt for call in mock.calls)
 
 
 @pytest.mark.model
