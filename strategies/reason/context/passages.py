@@ -17,6 +17,7 @@ _SHORT_DEFINITION = 400
 _NEXT_PASSAGE = 0.6
 _REST_OF_PASSAGE = 0.4
 _COMMENT = 0.12
+_PARAMETERS = 0.5
 _SIZE_PENALTY = 0.4
 _LENGTH_PENALTY = 0.7
 _SHARPNESS = 1.5
@@ -36,6 +37,7 @@ class Passage(NamedTuple):
 
 
 def valued(scores: Mapping[Lead, float], terms: Terms, comments: bool) -> dict[Passage, float]:
+    """`comments` sends those within a definition along with the lines that they stand above."""
     leads: dict[Symbol, list[Lead]] = defaultdict(list)
     for lead in sorted(scores, key=scores.__getitem__, reverse=True):
         if lead.symbol in leads or len(leads) < _DEFINITIONS_CUT:
@@ -49,7 +51,7 @@ def valued(scores: Mapping[Lead, float], terms: Terms, comments: bool) -> dict[P
         for lead in own_leads:
             for passage, share in zip(passages, shares, strict=True):
                 if not lead.rows:
-                    values[passage] += scores[lead] * share
+                    values[passage] += scores[lead] * share * _discount(passage)
                 elif rows := tuple(row for row in passage.rows if row in lead.rows):
                     values[passage] += scores[lead] * _REST_OF_PASSAGE
                     if not _opens_block(symbol.outline, rows[-1]) or rows[0] <= _name_row(symbol):
@@ -85,6 +87,13 @@ def _shares(passages: Sequence[Passage], terms: Terms) -> list[float]:
         + (1 - floor) * max(match, _NEXT_PASSAGE * before, _NEXT_PASSAGE**2 * after) ** _SHARPNESS
         for before, match, after in zip(padded, padded[1:], padded[2:], strict=False)
     ]
+
+
+def _discount(passage: Passage) -> float:
+    """A long list of parameters says little of what a function does."""
+    definition = passage.symbol.definition
+    is_parameters = definition.kind == "function" and passage.rows[-1] in definition.signature[1:]
+    return _PARAMETERS if is_parameters else 1.0
 
 
 def _passages(symbol: Symbol) -> Iterator[Passage]:
