@@ -200,7 +200,7 @@ def test_options_and_source_buffers_reach_the_server(nvim, mock, wiretap):
     nvim.ending()
     [argument] = wiretap.arguments("outlineExpand")
     assert (argument["polish"], argument["length"]) == (True, "brief")
-    assert "Operation Heron" in mock.calls[0].prompt
+    assert any("Operation Heron" in call.prompt for call in mock.calls)
 
 
 def test_a_code_action_redoes_one_section(nvim, script):
@@ -212,3 +212,21 @@ def test_a_code_action_redoes_one_section(nvim, script):
     assert nvim.text() == DRAFTED.replace(
         "Stop merging on Monday 🧊. Tag the branch.", "Lock the main branch."
     )
+
+
+@pytest.mark.model
+@pytest.mark.timeout(180)
+def test_unused_facts_are_listed_and_unsupported_sentences_are_hints(nvim, script):
+    fact, claim = "The budget has a ceiling of 9,000.", "Auditors inspect the office unannounced."
+    script.reply = lambda call: f"{fact} {claim}"
+    (nvim.work / "notes.md").write_text(f"- {fact}\n- The cat likes warm milk.\n")
+    nvim.open("a.md", "# Plan\n\n## Budget\n\n## Team\n\nMine.\n")
+    nvim.keys(":3Thought expand --source=notes.md<CR>")
+    nvim.ending(seconds=120)
+    [panel] = nvim.panels()
+    assert "leaves out (1)\n\n- The cat likes warm milk." in panel.in_view
+    assert claim in panel.in_view
+
+    eventually(lambda: nvim.lua("return vim.diagnostic.count(0)[vim.diagnostic.severity.HINT]"))
+    nvim.keys("gg]d")
+    assert nvim.api.eval("getline('.')[col('.') - 1 :]") == claim

@@ -6,9 +6,6 @@ from tests.waiting import eventually
 
 pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
 
-REMOTE = {"provider": "anthropic", "model": "far-away"}
-"""Only ever shown. No test runs a command on it."""
-
 
 def test_a_misspelt_setting_is_named_and_can_be_corrected(nvim, script):
     script.reply = answer
@@ -40,16 +37,18 @@ def test_the_model_picker_repairs_settings_and_leaves_the_key_behind(nvim, mock)
 
 
 def test_the_model_shown_is_right_before_any_run(nvim, mock):
+    # As an Ollama, which forwards its cloud models.
+    mock.pages["/api/tags"] = {"models": []}
     nvim.open("mean.py", CODE)
     eventually(lambda: nvim.status() == "scripted (local)", 20)
 
-    nvim.api.vars["thought"] = {"settings": {"reason": REMOTE}}
+    nvim.api.vars["thought"] = {"settings": {"reason": {"model": "far:cloud"}}}
     assert "local" not in nvim.status()
-    assert "expand: scripted (local), reason: far-away (remote)" in eventually(nvim.status)
+    assert "expand: scripted (local), reason: far:cloud (remote)" in eventually(nvim.status)
     nvim.keys(":Thought reason<CR>")
-    eventually(lambda: "far-away (remote)" in nvim.current().title)
+    eventually(lambda: "far:cloud (remote)" in nvim.current().title)
     nvim.keys("<C-c>")
-    assert "reason: far-away (remote)" in nvim.health()
+    assert "reason: far:cloud (remote)" in nvim.health()
 
     nvim.api.vars["thought"] = {}
     eventually(lambda: nvim.status() == "scripted (local)")

@@ -63,7 +63,7 @@ end
 ---@param items? string[]
 local function add_list(page, title, items)
   if items and #items > 0 then
-    add_paragraph(page, title, "Title")
+    add_paragraph(page, ("%s (%d)"):format(title, #items), "Title")
     add_paragraph(page, "- " .. table.concat(items, "\n- "))
   end
 end
@@ -115,8 +115,8 @@ function M.of(run)
     add_paragraph(page, run.message)
   end
   add_list(page, "To check", run.output and result.notes)
-  add_list(page, "Facts of the sources that the draft leaves out", result.unused)
   add_list(page, "Statements that no source supports, marked in the draft", result.unsupported)
+  add_list(page, "Facts of the sources that the draft leaves out", result.unused)
   if run.asking then
     add_paragraph(page, numbered(run.asking), "Question")
   elseif run.state == "running" and run.preview == "" then

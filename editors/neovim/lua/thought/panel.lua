@@ -209,7 +209,11 @@ function M.show(run, reveal)
   end
   redraw(buf, index)
   if reveal then
-    M.reveal(buf)
+    local win = M.reveal(buf)
+    if run.command ~= "reason" and run.state ~= "running" then
+      -- What a finished draft or merge has to say is read from the top.
+      vim.api.nvim_win_set_cursor(win, { 1, 0 })
+    end
   end
   return vim.fn.bufwinid(buf) ~= -1
 end
