@@ -33,11 +33,13 @@ def outline(points):
     return "# Handbook\n" + "".join(f"\n## Topic number {number}\n" for number in range(points))
 
 
-def code(lines):
+def code(lines, module=0):
     function = (
         "def step_{0}(items):\n    kept = [i for i in items if i > {0}]\n    return len(kept)\n\n"
     )
-    return "".join(function.format(number) for number in range(lines // 4))
+    return "".join(
+        function.format(number) for number in range(module * 100, module * 100 + lines // 4)
+    )
 
 
 def case(scale):

@@ -1,6 +1,6 @@
-"""Our own cost, on a scripted model that answers at once. The embedding model is the real one.
+"""Our own cost, on a scripted model that answers at once. The encoders are the real ones.
 
-python -m tests.benchmarks.speed [start] [commands] [editors] [latency] [idle] [leaks] [limits]
+python -m tests.benchmarks.speed [start cli lsp neovim vscode latency idle leaks limits]
 """
 
 import argparse
@@ -16,11 +16,9 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from tests.benchmarks import editors, samples
-from tests.benchmarks.plots import bars
+from tests.benchmarks import editors, features, samples
 from tests.lsp_client import PROGRAM, Client, span
 from tests.mock_server import MockServer
-from tests.scripts import helpful
 from thoughtls.server import settings
 from thoughtls.strategies import limits as stated
 
@@ -99,42 +97,31 @@ def start(folder, env):
     print(f"--help: {median(run_cli(folder, env, '--help')[0] for _ in range(15)) * 1000:.0f} ms")
 
 
-def commands(folder, env):
-    times = {"CLI": [], "LSP": []}
-    for case in map(samples.case, SCALES):
-        lines = {
-            "expand": ["--file", saved(folder, case.outline)],
-            "reason": [case.question, "--file", saved(folder, case.code, ".py")],
-            "merge": [saved(folder, text) for text in case.documents],
-        }
-        runs = {
-            name: sorted(run_cli(folder, env, name, *rest) for _ in range(3))[1]
-            for name, rest in lines.items()
-        }
-        assert all(status == 0 for _, _, status in runs.values()), runs
-        print("CLI peak MB:", {name: round(run[1]) for name, run in runs.items()})
-        times["CLI"].append({name: run[0] for name, run in runs.items()})
-        with Client(folder, env) as client:
-            runs = [over_lsp(client, case) for _ in range(4)][1:]
-        times["LSP"].append({name: median(run[name] for run in runs) for name in runs[0]})
-    return show(times)
+def features_in(interface, timer):
+    def part(folder, env):
+        show(interface, *(timer(features.write_project(folder, scale), env) for scale in SCALES))
+
+    return part
 
 
-def in_editors(folder, env):
-    cases = [samples.case(scale) for scale in SCALES]
-    return show(
-        {"Neovim": editors.time_neovim(env, *cases), "VS Code": editors.time_vscode(env, *cases)}
-    )
+def time_cli(folder, env):
+    seconds = {}
+    for name, feature in features.FEATURES.items():
+        runs = sorted(run_cli(folder, env, *features.as_arguments(feature)) for _ in range(3))
+        assert all(status == 0 for _, _, status in runs), (name, runs)
+        seconds[name] = runs[1][0]
+        print(f"{name}: {runs[1][1]:.0f} MB")
+    return seconds
 
 
-def show(times):
-    for interface, (usual, large) in times.items():
-        cells = (
-            f"{name} {usual[name]:.3f} s, {large[name]:.3f} s ({large[name] / usual[name]:.1f}x)"
-            for name in usual
-        )
-        print(f"{interface}: {'; '.join(cells)}")
-    return times
+def in_vscode(folder, env):
+    show("VS Code", *editors.time_vscode(env, *map(samples.case, SCALES)))
+
+
+def show(interface, usual, large):
+    for name, seconds in usual.items():
+        ratio = large[name] / seconds
+        print(f"{interface}, {name}: {seconds:.3f} s, {large[name]:.3f} s ({ratio:.1f}x)")
 
 
 def latency(folder, env):
@@ -238,8 +225,10 @@ def limits(folder, env):
 def main():
     parts = {
         "start": start,
-        "commands": commands,
-        "editors": in_editors,
+        "cli": features_in("CLI", time_cli),
+        "lsp": features_in("LSP", features.time_lsp),
+        "neovim": features_in("Neovim", features.time_neovim),
+        "vscode": in_vscode,
         "latency": latency,
         "idle": idle,
         "leaks": leaks,
@@ -247,25 +236,17 @@ def main():
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--plot", type=Path)
-    given, times = parser.parse_args(), {}
+    given = parser.parse_args()
     # An installed package has its bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    with TemporaryDirectory() as folder, MockServer(helpful) as mock:
+    with TemporaryDirectory() as folder, MockServer(features.script) as mock:
         # An engine of its own, since one that starts under the memory cap keeps it.
         cache = Path(folder) / "cache"
         cache.mkdir()
         (cache / "models").symlink_to(settings.load().cache_dir / "models")
         os.environ["THOUGHT_LS_CACHE_DIR"] = str(cache)
         for part in given.parts:
-            times |= parts[part](Path(folder), mock.env()) or {}
-    if given.plot:
-        names = ("expand", "reason", "merge")
-        bars(
-            given.plot,
-            {name: {way: runs[0][name] for way, runs in times.items()} for name in names},
-            "seconds",
-        )
+            parts[part](Path(folder), mock.env())
 
 
 if __name__ == "__main__":

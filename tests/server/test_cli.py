@@ -109,13 +109,8 @@ def test_merge_gives_conflicts_a_ledger_and_a_report(cli, tmp_path):
     assert "30" not in cli("merge", *files, "--prefer", "./new/lease.md").stdout.split("<!--")[0]
 
 
-def test_input_is_refused_rather_than_cut(cli, mock, tmp_path):
-    """Report 18."""
-    for name in "abc":
-        (tmp_path / name).write_text("A filler sentence. " * 700)
-    done = cli(
-        "expand", "A plan", "--source", "a", "--source", "b", "--source", "c", context_tokens=4096
-    )
+def test_input_is_refused_rather_than_cut(cli, mock):
+    done = cli("expand", "A filler sentence. " * 2100, context_tokens=4096)
     assert (done.returncode, mock.calls) == (2, [])
     assert "4,096" in done.stderr
 
