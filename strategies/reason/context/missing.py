@@ -57,6 +57,12 @@ def _is_needed(reference: Reference, asked: set[str], focus: Focus, project: Pro
     imports = project.imports_of(reference.receiver or reference.name, focus.file)
     if reference.name in asked and (reference.is_called or imports):
         return True
+    for each in imports:
+        paths = project.paths_of(each, focus.file)
+        is_namespace = each.member == EVERYTHING and not reference.receiver
+        # The project's module has the name, and passes it on from a library.
+        if paths and (is_namespace or project.with_word(reference.name).intersection(paths)):
+            return False
     if family != "python":
         return any(each.module.startswith(".") and not _is_asset(each.module) for each in imports)
     if imports:

@@ -190,8 +190,11 @@ def test_a_librarys_frame_is_not_taken_for_the_projects_file(tmp_path):
 
 
 def test_names_that_were_not_found_are_named(tmp_path):
-    text = "import os\nfrom .gone import fee\nfrom . import b\ndef f(g):\n"
-    files = {"a.py": text + "    ‸fee(len(os.getcwd()), g(), b.N)\n", "b.py": "N = 1\n"}
+    text = "import os\nfrom .gone import fee\nfrom .b import N, sin\ndef f(g):\n"
+    files = {
+        "a.py": text + "    ‸fee(len(os.getcwd()), g(), sin(N))\n",
+        "b.py": "N = 1\nfrom math import sin\n",
+    }
     context = context_in(tmp_path, files, "Is it like `old_fee`?")
     assert context.not_found == ["old_fee", "fee"]
     assert footer(context)[0] == "not found, so not read: `old_fee`, `fee`"
