@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Literal
 
 from thoughtls.strategies.text import blocks
+from thoughtls.strategies.text.dialects import MARKDOWN, Dialect
 from thoughtls.strategies.text.spans import indentation
 
 _LONGEST_TITLE = 2000
@@ -14,7 +15,8 @@ _LONGEST_TITLE = 2000
 
 @dataclass(frozen=True)
 class LineBlock:
-    kind: Literal["heading", "item", "text", "code"]
+    kind: Literal["heading", "item", "text", "code", "list end", "comment", "setting"]
+    """A comment or a setting, such as a label, shows nothing and so fills no section."""
     first: int
     last: int
     title: str = ""
@@ -23,9 +25,11 @@ class LineBlock:
     indent: str = ""
     marker: str = ""
     box: str = ""
+    is_done: bool = False
+    """A ticked task, which gets no text."""
 
 
-def read_blocks(lines: Sequence[str]) -> list[LineBlock]:
+def read_blocks(lines: Sequence[str], dialect: Dialect = MARKDOWN) -> list[LineBlock]:
     text = "\n".join(lines)
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
@@ -37,17 +41,17 @@ def read_blocks(lines: Sequence[str]) -> list[LineBlock]:
         if block.kind == "item":
             marker = block.bullet or str(block.label)
             depth = block.column + (len(block.label.values) - 1 if block.label else 0)
-            return LineBlock(
-                "item", first, last, title, depth, indentation(lines[first]), marker, block.box
-            )
-        is_code = block.form in ("code", "front matter")
-        return LineBlock(
-            "code" if is_code else "text", first, last, "" if is_code else title, block.column
-        )
+            indent, is_done = indentation(lines[first]), "x" in block.box.lower()
+            return LineBlock("item", first, last, title, depth, indent, marker, block.box, is_done)
+        # A draft is Markdown, so of another dialect it can rewrite only the prose.
+        is_foreign = block.kind == "container" and dialect is not MARKDOWN
+        if is_foreign or block.form in ("code", "front matter"):
+            return LineBlock("code", first, last, "", block.column)
+        return LineBlock("text", first, last, title, block.column)
 
     return [
         by_line(block)
-        for block in blocks.read_blocks(text, is_outline=True)
+        for block in blocks.read_blocks(text, dialect, is_outline=True)
         if block.form != "rule"
     ]
 

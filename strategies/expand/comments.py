@@ -17,7 +17,7 @@ _SYNTAX = {
     "less objective-c fsharp",
     ("--", ""): "lua sql haskell hs elm ada vhdl",
     (";", ""): "lisp emacs-lisp el clojure clj scheme scm racket ini",
-    ("%", ""): "erlang erl matlab latex tex prolog",
+    ("%", ""): "erlang erl matlab sty cls prolog",
     ('"', ""): "vim",
     ("/*", " */"): "css",
     ("(*", " *)"): "ocaml ml",

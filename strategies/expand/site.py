@@ -6,23 +6,17 @@ from itertools import takewhile
 
 from thoughtls.strategies import limits
 from thoughtls.strategies.errors import InputError
-from thoughtls.strategies.expand.blocks import LineBlock, read_blocks
+from thoughtls.strategies.expand.blocks import LineBlock
 from thoughtls.strategies.expand.brief import Brief
 from thoughtls.strategies.expand.comments import Comment, comment_at
-from thoughtls.strategies.expand.layout import Layout
+from thoughtls.strategies.expand.document import read_document
+from thoughtls.strategies.expand.layout import Layout, Spot
 from thoughtls.strategies.expand.placement import Placement, placed
+from thoughtls.strategies.expand.targets import dialect_for
+from thoughtls.strategies.text.dialects import MARKDOWN
 
 _LONGEST_OUTLINE_ITEM = 10
-
-
-@dataclass(frozen=True)
-class Spot:
-    """Where one piece of new text goes."""
-
-    after: int
-    level: int
-    indent: str = ""
-    replaces: int = 0
+_NOWHERE = Spot(-1, 0)
 
 
 @dataclass(frozen=True)
@@ -30,7 +24,7 @@ class Point:
     title: str
     parent: str = ""
     checklist: bool = False
-    spot: Spot = Spot(-1, 0)
+    spot: Spot = _NOWHERE
     """Only the user's own points have one. A new skeleton is placed as a whole."""
     existing: str = ""
     """The text that is being redone or deepened."""
@@ -50,9 +44,11 @@ class Site:
     points: Sequence[Point] = ()
     beside: LineBlock | None = None
     """The list item whose marker a new skeleton takes."""
+    headings: Sequence[str] = ()
+    """The titles of all the document's headings."""
 
     def place(self, spot: Spot, markdown: str) -> Placement:
-        return self.layout.place(spot.after, markdown, spot.level, spot.indent, spot.replaces)
+        return self.layout.place(spot, markdown)
 
     def show(self, placements: Sequence[Placement]) -> str:
         moved = [replace(each, after=each.after - self.first) for each in placements]
@@ -67,31 +63,43 @@ def survey(brief: Brief) -> Site:
     last = first + text[brief.start : brief.end].rstrip().count("\n")
     comment = comment_at(brief.language, brief.document.name, lines, first)
     prose = _comment_text(lines, first, last, comment) if comment else lines
-    blocks = read_blocks(prose)
+    dialect = MARKDOWN if comment else dialect_for(brief.language, brief.document.name, text)
+    document = read_document(prose, dialect)
+    blocks = [block for block in document.blocks if block.kind not in ("comment", "setting")]
     inside = [block for block in blocks if block.last >= first and block.first <= last]
     if brief.revise:
         inside = _section_around(blocks, first)
     elif inside and not selected and not brief.topic:
         inside = _outline_around(blocks, inside[0])
+    elif not inside:
+        # A note to oneself, such as `% related work`, is a topic too.
+        inside = [b for b in document.blocks if b.kind == "comment" and b.first <= first <= b.last]
     above = [block for block in blocks if block.first <= (inside[-1].first if inside else first)]
     headings = _enclosing(above)
-    after = above[-1].last if above else -1
+    after = max([document.front_matter_end, *(block.last for block in above[-1:] + inside[-1:])])
     if comment and not inside:
         after = last if lines[last].strip() and comment.holds(lines[last]) else first - 1
+    shown = (first, last) if selected and not comment else (after + 1, after)
     site = Site(
         lines,
         prose,
-        Layout.like(prose, blocks, comment),
-        min(first, inside[0].first) if inside else after + 1,
-        max(last, inside[-1].last) if inside else after,
-        brief.topic.strip(),
+        Layout.like(prose, blocks, comment, dialect),
+        min(first, inside[0].first) if inside else min(shown[0], after + 1),
+        max(last, inside[-1].last) if inside else max(shown[1], after),
+        brief.topic.strip() or ("" if blocks or inside else document.title),
         Spot(after, headings[-1].depth if headings else 0),
+        headings=[block.title for block in blocks if block.kind == "heading"],
     )
-    part_of_a_line = first == last and bool(inside) and inside[0].title not in selected
+    part_of_a_line = (
+        first == last
+        and bool(inside)
+        and inside[0].title not in selected
+        and selected != lines[first].strip()
+    )
     if selected and part_of_a_line and not brief.revise:
         inside, site = [], replace(site, topic=site.topic or selected)
     if brief.revise:
-        points = [_revised(brief, site, inside)]
+        points = [_revised(brief, site, inside, document.blocks)]
     else:
         points = _empty_points(blocks, inside) if selected or not brief.topic else []
     if len(points) > limits.OUTLINE_POINTS:
@@ -102,18 +110,26 @@ def survey(brief: Brief) -> Site:
     if points:
         over = _enclosing([block for block in blocks if block.first <= site.first])
         names = [block.title for block in over if block.last != points[0].spot.after]
+        names = [*filter(None, [document.title]), *names]
         return replace(site, points=points, topic=site.topic or ": ".join(names))
+    if not site.topic and _is_already_written(blocks, inside):
+        raise InputError(
+            "Every section here already has text. Add a heading, or redo or deepen a section."
+        )
     return _for_a_topic(site, inside, above, at_cursor=not selected)
+
+
+def _is_already_written(blocks: list[LineBlock], inside: list[LineBlock]) -> bool:
+    outline = [block for block in inside if block.kind in ("heading", "item")]
+    if len(inside) != 1 or not outline:
+        return bool(outline)
+    following = blocks[blocks.index(inside[0]) + 1 :][:1]
+    return any(_contains(inside[0], block) for block in following)
 
 
 def _for_a_topic(
     site: Site, inside: list[LineBlock], above: list[LineBlock], at_cursor: bool
 ) -> Site:
-    kinds = {block.kind for block in inside}
-    if not site.topic and len(inside) > 1 and kinds & {"heading", "item"}:
-        raise InputError(
-            "Every section here already has text. Add a heading, or redo or deepen a section."
-        )
     wording = [
         block.title if block.kind != "text" else " ".join(site.prose[block.first : block.last + 1])
         for block in inside
@@ -125,10 +141,13 @@ def _for_a_topic(
         )
     site = replace(site, topic=topic)
     if above and (item := above[-1]).kind == "item":
+        lists = _markers_around(above, item)
         if site.first <= item.last:
-            return replace(site, spot=replace(site.spot, indent=_content_indent(item)), beside=item)
+            spot = replace(site.spot, indent=_content_indent(item), lists=lists)
+            return replace(site, spot=spot, beside=item)
         if at_cursor and item.indent:
-            return replace(site, spot=replace(site.spot, indent=item.indent), beside=item)
+            spot = replace(site.spot, indent=item.indent, lists=lists)
+            return replace(site, spot=spot, beside=item)
     return site
 
 
@@ -184,20 +203,45 @@ def _section_around(blocks: list[LineBlock], line: int) -> list[LineBlock]:
     return [blocks[owner], *takewhile(lambda b: b.kind != "heading", blocks[owner + 1 :])]
 
 
-def _revised(brief: Brief, site: Site, section: list[LineBlock]) -> Point:
+def _revised(brief: Brief, site: Site, section: list[LineBlock], blocks: list[LineBlock]) -> Point:
     head, end = section[0], section[-1].last
-    point = _point(head, "", site.spot.level)
-    redone, deepened = replace(point.spot, replaces=end - head.last), replace(point.spot, after=end)
-    return replace(
-        point,
-        checklist=len(section) > 1 and all(block.box for block in section[1:]),
-        spot=redone if brief.revise == "redo" else deepened,
-        existing="\n".join(site.prose[head.last + 1 : end + 1]).strip(),
+    point = _point(head, "", site.spot.level, _markers_around(blocks, head))
+    content = [block for block in section[1:] if block.kind != "list end"]
+    point = replace(point, checklist=bool(content) and all(block.box for block in content))
+    body = range(head.last + 1, end + 1)
+    if brief.revise == "deepen":
+        return replace(point, spot=replace(point.spot, after=end), existing=_text(site, body))
+    kept = []
+    if site.layout.converter:
+        # Labels, figures and directives cannot be written in Markdown, so a redo leaves them.
+        prose = [block for block in section[1:] if block.kind != "code"]
+        body = range(body.start, prose[-1].last + 1 if prose else body.start)
+        others = ("code", "comment", "setting")
+        kept = [range(b.first, b.last + 1) for b in blocks if b.kind in others and b.first in body]
+    spot = replace(
+        point.spot, replaces=len(body), kept="\n\n".join(_text(site, each) for each in kept)
     )
+    return replace(point, spot=spot, existing=_text(site, sorted(set(body).difference(*kept))))
+
+
+def _text(site: Site, numbers: Sequence[int]) -> str:
+    return "\n".join(site.prose[number] for number in numbers).strip("\n")
+
+
+def _markers_around(blocks: list[LineBlock], item: LineBlock) -> tuple[str, ...]:
+    """Those of an item and of the items that it is inside, outermost first."""
+    markers: list[str] = []
+    depth = item.depth + 1
+    for block in reversed([block for block in blocks if block.first <= item.first]):
+        if block.kind == "heading" or not depth:
+            break
+        if block.kind == "item" and block.depth < depth:
+            markers, depth = [block.marker.strip(), *markers], block.depth
+    return tuple(markers)
 
 
 def _empty_points(blocks: list[LineBlock], inside: list[LineBlock]) -> list[Point]:
-    if not inside:
+    if not inside or inside[0].kind == "comment":
         return []
     start = blocks.index(inside[0])
     empty: list[tuple[LineBlock, Point]] = []
@@ -208,9 +252,13 @@ def _empty_points(blocks: list[LineBlock], inside: list[LineBlock]) -> list[Poin
         while ancestors and not _contains(ancestors[-1], block):
             ancestors.pop()
         has_content = following is not None and _contains(block, following)
-        if block.title and not has_content and "x" not in block.box.lower():
+        # Whole sentences under an item are its text, as a draft of it leaves them.
+        is_text = bool(ancestors) and ancestors[-1].kind == "item" and _reads_as_prose(block)
+        if block.title and not (has_content or is_text or block.is_done):
             level = max((each.depth for each in ancestors if each.kind == "heading"), default=0)
-            empty.append((block, _point(block, ancestors[-1].title if ancestors else "", level)))
+            parent = ancestors[-1].title if ancestors else ""
+            lists = _markers_around([*ancestors, block], block)
+            empty.append((block, _point(block, parent, level, lists)))
         ancestors.append(block)
     if len(inside) == 1 and _is_title(inside[0], blocks):
         return []
@@ -238,12 +286,11 @@ def _reads_as_prose(block: LineBlock) -> bool:
     return block.kind in ("text", "code") or (block.kind == "item" and is_sentence)
 
 
-def _point(block: LineBlock, parent: str, level: int) -> Point:
+def _point(block: LineBlock, parent: str, level: int, lists: tuple[str, ...]) -> Point:
     if block.kind == "heading":
         return Point(block.title, parent, spot=Spot(block.last, block.depth))
-    return Point(
-        block.title, parent, bool(block.box), Spot(block.last, level, _content_indent(block))
-    )
+    spot = Spot(block.last, level, _content_indent(block), lists=lists)
+    return Point(block.title, parent, bool(block.box), spot)
 
 
 def _content_indent(item: LineBlock) -> str:

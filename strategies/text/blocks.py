@@ -9,7 +9,6 @@ from typing import Literal
 from thoughtls.strategies.text.containers import Containers
 from thoughtls.strategies.text.dialects import (
     ASCIIDOC,
-    LATEX_LEVELS,
     MARKDOWN,
     PLAIN,
     RST,
@@ -133,7 +132,7 @@ class _Scanner:
         line, start, last = self.lines[number], self.starts[number], number
         if match := re.fullmatch(self.dialect.heading, line):
             marks, title = match["level"], match["title"].rstrip()
-            level = LATEX_LEVELS.index(marks) + 1 if marks.isalpha() else len(marks)
+            level = self.dialect.levels.index(marks) + 1 if marks.isalpha() else len(marks)
             bare = title.rstrip("#")
             end = match.start("title") + len(bare if bare.endswith(" ") else title)
             content = trimmed(self.text, start + match.start("title"), start + end)
@@ -144,6 +143,8 @@ class _Scanner:
             if above or not underline or not self.lines[last - 1].strip():
                 return None
             if self.dialect is not RST and re.match(r"\s*(?:[-*+] |[|<>]|```|~~~|---)", line):
+                return None
+            if self.dialect is RST and len(self.lines[last].strip()) < min(3, len(line.strip())):
                 return None
             return self._adorned(plain, last, "^" if has_overline else "")
         return self._numbered(replace(plain, kind="heading", level=level, content=content)), last

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from thoughtls.strategies.text.dialects import MARKDOWN, PLAIN, Container, Dialect, Form
+from thoughtls.strategies.text.dialects import ASCIIDOC, MARKDOWN, PLAIN, Container, Dialect, Form
 from thoughtls.strategies.text.fences import closing_line, opens_fence
 from thoughtls.strategies.text.spans import indentation, width
 
@@ -12,6 +12,8 @@ class Containers:
     def __init__(self, lines: Sequence[str], dialect: Dialect) -> None:
         self._lines = lines
         self._heading = dialect.heading
+        # An AsciiDoc block that `+` joins to an item is not indented.
+        self._item = dialect.bullet if dialect is ASCIIDOC else "(?!)"
         self._has_fences = dialect in (MARKDOWN, PLAIN)
         self._kinds = [(kind, re.compile(kind.opening)) for kind in dialect.containers]
         # Remembered, so that many unclosed openings do not each search the rest of the text.
@@ -52,6 +54,8 @@ class Containers:
         line = self._lines[number] if number < len(self._lines) else ""
         is_outdented = width(indentation(line)) < width(indentation(self._lines[first]))
         is_next_item = is_outdented and re.match(r"\s*(?:[-*+]|\d+[.)]) ", line)
+        if self._lines[first].strip() == "+" and re.match(self._item, line):
+            return False
         return bool(line.strip()) and not is_next_item and not re.match(self._heading, line)
 
     def _fence_end(self, number: int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Literal
 
@@ -35,6 +35,8 @@ class Dialect:
     underline: str = r"(?!)"
     bullet: str = r"[-*+•◦▪‣·–—●○■☐☑☒](?:[ \t\xa0]+|$)|[•・]"
     indented_code: bool = False
+    levels: Sequence[str] = ()
+    """The names of its headings, outermost first, if it names them."""
 
 
 _HTML_BLOCKS = (
@@ -83,7 +85,7 @@ RST = Dialect(
         Container("code", r">>> ", runs="paragraph"),
         Container("other", r":[^:`]+:(?: |$)", runs="paragraph", interrupts=False),
     ),
-    underline=r"([^\w\s])\1{2,}\s*",
+    underline=r"([^\w\s])\1{2,}\s*|([=~^-])\2\s*",
     bullet=r"(?:[-*+•]|#\.)(?:[ \t]+|$)",
     indented_code=True,
 )
@@ -104,8 +106,8 @@ ORG = Dialect(
     "org",
     (
         Container("code", r"(?i)#\+begin_(\w+)", r"(?i)#\+end_{}"),
-        Container("other", r":[A-Z]+:\s*$", r":END:"),
-        Container("other", r"#[+ ]|: |(?:SCHEDULED|DEADLINE|CLOSED):"),
+        Container("other", r"(?i):(?!end:)[\w-]+:\s*$", r"(?i)^\s*:END:"),
+        Container("other", r"#(?:[+ ]|$)|: |(?:SCHEDULED|DEADLINE|CLOSED|CLOCK):"),
         Container("link", r"\[fn:", runs="paragraph"),
         _RULE,
         _ENVIRONMENT,
@@ -126,8 +128,26 @@ LATEX = Dialect(
     heading=r"\s*\\(?P<level>chapter|(?:sub){0,2}section)\*?\{(?P<title>(?:[^{}]|\{[^{}]*\})*)\}"
     r"\s*(?:\\label\{[^{}]*\}\s*)?",
     bullet=r"(?!)",
+    levels=("chapter", "section", "subsection", "subsubsection"),
 )
-LATEX_LEVELS = ("chapter", "section", "subsection", "subsubsection")
+LATEX_LIST = r"\\(begin|end)\{(?:itemize|enumerate|description)\}"
+LATEX_OUTLINE = replace(
+    LATEX,
+    containers=(
+        Container("front matter", r"\\documentclass", r"^[^%]*\\begin\{document\}"),
+        Container("closing", r"\\end\{document\}"),
+        Container("other", rf"%|{LATEX_LIST}(?:\[.*\])?\s*(?:%|$)"),
+        _ENVIRONMENT,
+        *_MATHS,
+        Container("other", r"\\(?:bibliography|printbibliography|appendix|(?:new|clear)page)"),
+        Container("other", r"\\(?!item)\w+\*?(?:\[.*\])?(?:\{.*\})?\s*(?:%|$)", interrupts=False),
+    ),
+    heading=r"\s*\\(?P<level>part|chapter|(?:sub){0,2}section|(?:sub)?paragraph(?=.*\}\s*$))\*?"
+    r"\s*(?:\[[^\]]*\])?\{(?P<title>(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}.*",
+    bullet=r"\\item\b\s*",
+    levels=("part", *LATEX.levels, "paragraph", "subparagraph"),
+)
+"""For writing into: lists are read item by item, where a merge carries them whole."""
 
 _BY_SUFFIX = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".docx"), MARKDOWN),
@@ -135,7 +155,7 @@ _BY_SUFFIX = {
     **dict.fromkeys((".adoc", ".asciidoc"), ASCIIDOC),
     ".rst": RST,
     ".org": ORG,
-    ".tex": LATEX,
+    **dict.fromkeys((".tex", ".ltx", ".latex"), LATEX),
 }
 _BY_CONTENT = (
     (r"\\documentclass|\\section\*?\{", LATEX),
@@ -159,6 +179,6 @@ def heading(dialect: Dialect, level: int, underlines: str = "") -> tuple[str, st
         characters = underlines + "".join(each for each in '=-~^"+#' if each not in underlines)
         return "", "", characters[min(level, len(characters)) - 1]
     if dialect is LATEX:
-        return f"\\{LATEX_LEVELS[min(level, len(LATEX_LEVELS)) - 1]}{{", "}", ""
+        return f"\\{LATEX.levels[min(level, len(LATEX.levels)) - 1]}{{", "}", ""
     sign = {ASCIIDOC.name: "=", ORG.name: "*"}.get(dialect.name, "#")
     return f"{sign * min(level, 6)} ", "", ""
