@@ -18,11 +18,11 @@ CANCEL, APPLY_FIX = "thought.cancel", "thought.applyFix"
 
 _PROSE = {
     *("", "plaintext", "text", "markdown", "gfm", "mdx", "org", "rst", "restructuredtext"),
-    *("asciidoc", "latex", "tex", "plaintex", "gitcommit", "git-commit"),
+    *("asciidoc", "latex", "tex", "plaintex"),
 }
 """Language ids, which each editor spells in its own way."""
 _COMMENT = re.compile(r"\s*(?:#+|//+!?|--+|;+|%+|/?\*+|<!--)\s+")
-_NEARBY = 200
+_LINES_ABOVE, _LINES_BELOW = 200, 20
 _LONGEST_LINE = 2000
 _MOST_DIAGNOSTICS = 3
 _MERGE_PARTNERS = 5
@@ -32,6 +32,9 @@ def offered(
     editor: Editor, buffer: Buffer, params: types.CodeActionParams, fixes: Iterable[str]
 ) -> list[types.CodeAction]:
     """`fixes` are the runs whose answers hold a change to this place, newest first."""
+    # Imported here and below, since `initialize` can do without.
+    from thoughtls.strategies.expand.targets import is_commit_message
+
     at = params.range
     found = [
         _action("Apply the suggested fix", APPLY_FIX, {"run": run}, "quickfix")
@@ -40,7 +43,9 @@ def offered(
     found += merged.actions(editor, buffer, at)
     if editor.runs:
         found.append(_action("Cancel", CANCEL, {}))
-    if not merged.conflict_at(buffer, at):
+    if is_commit_message(buffer.language, buffer.name):
+        found.append(_action("Write the commit message", EXPAND, {"uri": buffer.uri, "range": at}))
+    elif not merged.conflict_at(buffer, at):
         found += [
             *_for_the_last_result(editor, buffer, at),
             *_for_drafting(buffer, at),
@@ -63,12 +68,16 @@ def _for_the_last_result(
 
 
 def _for_drafting(buffer: Buffer, at: types.Range) -> Iterator[types.CodeAction]:
+    from thoughtls.strategies.expand.targets import takes_docstrings
+
     here, line = {"uri": buffer.uri, "range": at}, _line_at(buffer, at)
+    if not _is_prose(buffer) and takes_docstrings(buffer.language, buffer.name):
+        yield _action("Write a docstring", EXPAND, here | {"docstring": True})
     if (line.strip() or buffer.selects(at)) if _is_prose(buffer) else _COMMENT.match(line):
         yield _action("Expand outline", EXPAND, here)
         yield _action("Expand as a checklist", EXPAND, here | {"checklist": True})
         yield _action("Write the outline only", EXPAND, here | {"skeleton": True})
-    if _is_prose(buffer) and _in_a_written_section(buffer.lines, buffer.place(at.start)[0]):
+    if _is_prose(buffer) and _in_a_written_section(buffer, buffer.place(at.start)[0]):
         yield _action("Redo this section", EXPAND, here | {"revise": "redo"})
         yield _action("Deepen this section", EXPAND, here | {"revise": "deepen"})
 
@@ -125,16 +134,18 @@ def _line_at(buffer: Buffer, at: types.Range) -> str:
     return buffer.lines[buffer.place(at.start)[0]][:_LONGEST_LINE]
 
 
-def _in_a_written_section(lines: list[str], number: int) -> bool:
-    def is_heading(line: str) -> bool:
-        return line.startswith(("#", "===", "---"))
+def _in_a_written_section(buffer: Buffer, line: int) -> bool:
+    """Reads only the lines nearby, since editors ask at every move of the cursor."""
+    from thoughtls.strategies.expand.blocks import read_blocks
+    from thoughtls.strategies.expand.targets import dialect_for
 
-    below = next((line for line in lines[number + 1 : number + _NEARBY] if line.strip()), "#")
-    above = lines[max(0, number - _NEARBY) : number + 1]
-    has_text = not is_heading(below) or bool(
-        lines[number].strip() and not is_heading(lines[number])
-    )
-    return has_text and any(map(is_heading, above))
+    first = max(0, line - _LINES_ABOVE)
+    nearby = [each[:_LONGEST_LINE] for each in buffer.lines[first : line + _LINES_BELOW]]
+    blocks = read_blocks(nearby, dialect_for(buffer.language, buffer.name, "\n".join(nearby)))
+    headings = [b for b in blocks if b.kind == "heading" and b.first <= line - first]
+    below = blocks[blocks.index(headings[-1]) + 1 :] if headings else []
+    body = next((block for block in below if block.kind not in ("setting", "comment")), None)
+    return body is not None and body.kind != "heading"
 
 
 def _action(
