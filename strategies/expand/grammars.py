@@ -40,12 +40,12 @@ def one_of(words: Sequence[str]) -> str:
 
 
 def line_for_each(count: int, *, with_code: bool, with_title: bool) -> str:
-    """No note can be skipped or added. With a colon, a model writes a label, not a sentence."""
+    """No note can be skipped or added."""
     banned = "" if with_code else "`"
-    title = r'("Subtopic: " capital [^\n:*(]* "\n"?)' if with_title else ""
+    title = r'" " capital [^\n:*(]* "\n" "\n"?' if with_title else ""
     # A model that may not end the last line as it likes goes on writing in it.
     return rf"""
-root ::= line ("\n" line){{{count - 1}}} ("\n" "\n"? {title})?
-line ::= "- " [^\n:*{banned}] ([^\n:{banned}] | ":" [^ \n*])+
+root ::= {title} line ("\n" line){{{count - 1}}} "\n"{{0,2}}
+line ::= "- " [^\n*{banned}] [^\n{banned}]+
 {_CAPITAL}
 """

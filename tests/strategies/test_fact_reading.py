@@ -66,9 +66,9 @@ On Mon, 1 Apr 2024 at 09:00, Bo Chan <bo@example.com> wrote:
             "a.yml",
             WORKFLOW,
             [
-                "Release `on: push: tags: v*`",
+                "Trigger `on: push: tags: v*`",
                 "build: Test `make test`",
-                "build: (uses: org/upload)",
+                "build: `uses: org/upload`",
             ],
         ),
         ("a.yml", "db: {port: 5432}\nx: &a [1]\ny: *a\n", ["db: port: 5432", "x: 1", "y: as a"]),

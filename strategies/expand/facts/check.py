@@ -29,10 +29,11 @@ _MOST_OF_ITS_WORDS = 0.6
 _SAME_MEANING = 0.75
 _LIKELY = 0.5
 _SURE = 0.9
-_FEW_NEW_WORDS = 2
+_FEW_NEW_WORDS = 3
 """A fragment takes that many to become a sentence, and a long one half as many as it has."""
 _RESTRICTIONS = frozenset({"not", "only", "unless", "without", "most", "least"})
 _OPPOSITES = ({"before", "after"}, {"least", "most"})
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")
 _CLAUSE_END = re.compile(r"[,;] |\band\b|\bbut\b")
 
 
@@ -164,6 +165,8 @@ class Checker:
             for pair in _OPPOSITES
         ):
             return True
+        if _OTHER_SCRIPT.search(statement.text) and not _OTHER_SCRIPT.search(self.material):
+            return True
         if _moves_a_number(terms, [self._of_source(fact.text) for fact in told], self.language):
             return True
         others = self._of_source(" ".join(fact.text for fact in facts if fact not in told))
@@ -190,7 +193,7 @@ class Checker:
             return False
         if logic & {"only", "unless", "without"} and not ours.logic & _RESTRICTIONS:
             return False
-        is_label = fact.details or (fact.code and fact.heading and fact.is_step)
+        is_label = fact.is_step and fact.code and (fact.heading or len(theirs.stems) == 1)
         if is_label or not theirs.stems or self._share(fact.text, text) >= _MOST_OF_ITS_WORDS:
             return True
         if self._reads_english:
@@ -221,7 +224,8 @@ class Checker:
         if not facts:
             return False
         if self._reads_english:
-            [verdict] = await self.encodings.infer([(premise, statement.text)])
+            topic = self.own_text.partition("\n")[0]
+            [verdict] = await self.encodings.infer([(f"{topic}. {premise}", statement.text)])
             return verdict.entailment >= _LIKELY
         return await self._cosine(premise, statement.text) >= _SAME_MEANING
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 _SENTENCE_END = re.compile(r"""[.!?。！？؟।]["'”’)]*$""")
 _CODE_SHOWN = 200
+_LONGEST_TERM = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,12 @@ class Fact:
         """With its heading, since "Out of scope" changes what the notes under it mean."""
         context = self.table_head.partition("\n")[0] or self.heading
         return f"{context}: {self.note}" if context else self.note
+
+    @property
+    def is_a_term(self) -> bool:
+        """It names a thing and says nothing of it, so its heading is all its meaning."""
+        is_bare = not (self.code or self.is_step or re.search(r"[\d.,:;?!]", self.text))
+        return is_bare and self.size <= _LONGEST_TERM
 
     @property
     def size(self) -> int:

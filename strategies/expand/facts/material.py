@@ -9,7 +9,7 @@ from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.errors import InputError
 from thoughtls.strategies.expand import grammars
 from thoughtls.strategies.expand.brief import Brief
-from thoughtls.strategies.expand.cleaning import as_checklist, tidy
+from thoughtls.strategies.expand.cleaning import tidy
 from thoughtls.strategies.expand.context import Context
 from thoughtls.strategies.expand.facts import plan
 from thoughtls.strategies.expand.facts.check import Checker
@@ -119,9 +119,10 @@ class Material:
 
     async def section(self, group: Group, is_checklist: bool, on_text: OnText) -> tuple[str, str]:
         """Its title and its text, which has every one of its facts."""
-        teller = Teller(self._site.topic, self._context, self._checker, self._tools, is_checklist)
+        is_list = is_checklist or all(fact.is_step or fact.table_head for fact in group.facts)
+        teller = Teller(self._site.topic, self._context, self._checker, self._tools, is_list)
         parts = _parts(group.facts, _FACTS_IN_A_CALL[self._tools.model.abilities.small])
-        texts = [as_table(part) if part[0].table_head else "" for part in parts]
+        texts = [_as_written(part, group.title, is_checklist) for part in parts]
         is_by_line = self._tools.model.abilities.small
 
         def shower(index: int) -> Callable[[str], None]:
@@ -132,21 +133,18 @@ class Material:
             return show
 
         async def tell(index: int) -> Told:
-            if parts[index][0].table_head:
+            if texts[index]:
                 return Told("", [])
             told = await teller.tell(group.title, parts[index], shower(index))
-            texts[index] = _laid_out(told, teller.is_list(parts[index]), is_by_line)
+            texts[index] = _laid_out(told, is_list, is_by_line)
             return told
 
         told = await concurrently(tell, range(len(parts)))
         self._used.update(group.facts)
         self.unsupported += [sentence for each in told for sentence in each.unsupported]
         title = next(filter(None, (group.title, *(each.title for each in told))), "")
-        text = _joined_lists(texts)
-        if is_checklist:
-            text = as_checklist(text)
-        elif any(fact.is_step for fact in group.facts):
-            text = _numbered(text)
+        marker = "- [ ] " if is_checklist else "{number}. "
+        text = _in_one_list(texts, marker) if is_list else "\n\n".join(texts)
         return title or first_words(group.facts[0]), text
 
     async def checked(self, text: str, *, had_notes: bool) -> str:
@@ -220,32 +218,40 @@ def _parts(facts: Sequence[Fact], most: int) -> list[Sequence[Fact]]:
     return parts
 
 
+def _as_written(part: Sequence[Fact], title: str, is_checklist: bool) -> str:
+    """Tables and lists of bare terms, which a model could only pad or damage."""
+    if part[0].table_head:
+        return as_table(part)
+    is_a_list = not is_checklist and all(
+        fact.heading.casefold() == title.casefold() != "" and fact.is_a_term for fact in part
+    )
+    return "\n".join(f"- {fact.text}" for fact in part) if is_a_list else ""
+
+
 def _laid_out(told: Told, is_list: bool, is_by_line: bool) -> str:
     """A line for each note keeps a small model on track. The reader gets a paragraph."""
-    if is_list or not is_by_line:
-        return tidy(joined(told.statements))
-    text = " ".join(each.text for each in told.statements)
-    return tidy(re.sub(r"(?<=```\n) ", "\n", text))
+    if is_list:
+        leads = ("\n- " if each.starts_a_line else " " for each in told.statements)
+        text = "".join(lead + each.text for lead, each in zip(leads, told.statements, strict=True))
+    else:
+        text = " ".join(s.text for s in told.statements) if is_by_line else joined(told.statements)
+    return tidy(text.replace("```\n ", "```\n\n"))
 
 
-def _joined_lists(texts: Sequence[str]) -> str:
-    """One list, where it was written in parts."""
-    text = ""
-    for each in filter(None, texts):
-        goes_on = each.startswith("- ") and text.rpartition("\n")[2].startswith("- ")
-        text += ("\n" if goes_on else "\n\n") + each
-    return text.lstrip("\n")
-
-
-def _numbered(text: str) -> str:
-    """Steps in order, with their code inside them."""
-    lines, count = [], 0
-    for is_code, run in split_code(text):
+def _in_one_list(texts: Sequence[str], marker: str) -> str:
+    """Steps that were written in parts, with their code inside them. A marker may hold {number}."""
+    lines: list[str] = []
+    number = 0
+    for is_code, run in split_code("\n".join(f"\n{t}\n" if t[:1] == "|" else t for t in texts)):
+        indent = " " * (marker.format(number=number).index(" ") + 1) * bool(number)
         for line in run.split("\n"):
             if is_code:
-                line = " " * len(f"{count}. ") * bool(count and line) + line
+                lines.append(line and indent + line)
             elif line.startswith("- "):
-                count += 1
-                line = f"{count}. {line[2:]}"
-            lines.append(line)
-    return "\n".join(lines)
+                number += 1
+                lines.append(marker.format(number=number) + line[2:])
+            elif line.startswith("|") or (lines and lines[-1].startswith("|")):
+                lines += [""] * (bool(lines) and not lines[-1].startswith("|")) + [line]
+            elif line:
+                lines.append(indent + line)
+    return "\n".join(lines).strip("\n")

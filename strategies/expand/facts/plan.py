@@ -85,7 +85,8 @@ async def grouped(facts: Sequence[Fact], most: int, encodings: Encodings) -> lis
     groups = []
     for part in await _clustered(parts, most, encodings):
         is_one_heading = len({fact.heading for fact in part}) == 1
-        groups.append(Group(part[0].heading if is_one_heading else "", part))
+        title = part[0].heading if is_one_heading else ""
+        groups.append(Group(title[:1].upper() + title[1:], part))
     return groups
 
 

@@ -15,7 +15,7 @@ _SUFFIXES = {
     "--": ".sql .lua",
 }
 _COMMENT_MARKS = {each: mark for mark, suffixes in _SUFFIXES.items() for each in suffixes.split()}
-_COMMAND_KEYS = ("run", "script", "command", "commands", "cmd", "shell", "bash")
+_COMMAND_KEYS = ("run", "script", "command", "commands", "cmd", "bash", "uses", "shell")
 """Where GitHub, GitLab, CircleCI, Azure and Ansible put a step's command, the likeliest first."""
 _CONDITION_KEYS = ("on", "if", "rules", "only", "when", "trigger")
 _JOB_KEYS = ("needs", "strategy")
@@ -78,7 +78,7 @@ def _of_trees(text: str) -> list[Fact]:
 
 
 def _is_step(tree: object) -> bool:
-    return isinstance(tree, dict) and any(key in tree for key in (*_COMMAND_KEYS[:5], "uses"))
+    return isinstance(tree, dict) and any(key in tree for key in _COMMAND_KEYS)
 
 
 def _has_steps(tree: object) -> bool:
@@ -87,6 +87,8 @@ def _has_steps(tree: object) -> bool:
 
 def _steps(tree: object, key: str, job: str) -> Iterator[Fact]:
     """What a workflow does, and when. Its runners and permissions are not steps."""
+    if key == "defaults":
+        return
     if not isinstance(tree, dict):
         for _, branch in _branches(tree):
             yield from _steps(branch, "", job)
@@ -95,11 +97,12 @@ def _steps(tree: object, key: str, job: str) -> Iterator[Fact]:
     if _is_step(tree):
         command = next((each for each in _COMMAND_KEYS if each in tree), None)
         if isinstance(tree.get(command), dict):
-            yield from _steps(tree[command], name, job) if key != "defaults" else ()
+            yield from _steps(tree[command], name, job)
             return
         lines = tree.get(command, "")
         code = "\n".join(map(_flat, lines)) if isinstance(lines, list) else lines
-        keys = sorted(tree, key=lambda each: each not in ("if", "uses"))
+        code = _flat_part(tree, ["uses"]) if command == "uses" else code
+        keys = sorted(tree, key=lambda each: each != "if")
         others = [each for each in keys if each not in ("name", "id", command)]
         details = _shortened(_flat_part(tree, others))
         yield Fact(name, object(), job or name, dedented(code), details, is_step=True)
@@ -107,7 +110,9 @@ def _steps(tree: object, key: str, job: str) -> Iterator[Fact]:
     job = name if "steps" in tree else job
     condition, details = (_flat_part(tree, keys) for keys in (_CONDITION_KEYS, _JOB_KEYS))
     if condition or details:
-        yield Fact(name, object(), job, condition, _shortened(details), is_step=True)
+        yield Fact(
+            name if job else "Trigger", object(), job, condition, _shortened(details), is_step=True
+        )
     for each, branch in tree.items():
         yield from _steps(branch, each, job)
 

@@ -23,7 +23,7 @@ from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.model import Message, OnText, Request, estimate_tokens
 from thoughtls.strategies.tools import Tools
 
-_SUBTOPIC = re.compile(r"(?im)^\W*Subtopic\b\W*(.*)")
+_SUBTOPIC = re.compile(r"(?im)^[#* ]*Subtopic\b[*: ]*(.*)")
 _LONGEST_INLINE_COMMAND = 120
 _LONGER_THAN_ITS_NOTE = 15
 _ITEM = "\n- "
@@ -52,7 +52,7 @@ class Teller:
     context: Context
     checker: Checker
     tools: Tools
-    is_checklist: bool
+    is_list: bool
 
     async def tell(self, title: str, facts: Sequence[Fact], on_text: OnText) -> Told:
         """Without a title, the model is asked for one."""
@@ -82,22 +82,21 @@ class Teller:
             raise ModelError(trace.failures[0])
         return self._mended(thoughts[0].value, title, facts)
 
-    def is_list(self, facts: Sequence[Fact]) -> bool:
-        return self.is_checklist or any(fact.is_step for fact in facts)
-
-    def _is_by_line(self, facts: Sequence[Fact]) -> bool:
+    @property
+    def _is_by_line(self) -> bool:
         """One line for each fact, which keeps a small model from skipping and padding."""
-        return self.tools.model.abilities.small or self.is_list(facts)
+        return self.tools.model.abilities.small or self.is_list
 
     async def _written(
         self, title: str, facts: Sequence[Fact], on_text: OnText, *, is_second: bool
     ) -> tuple[str, str]:
         tools, wants_title = self.tools, not (title or is_second)
-        by_line = is_second or self._is_by_line(facts)
-        prompt = "facts-steps" if self.is_list(facts) else "facts-by-line" if by_line else "facts"
-        # A small model drops what a heading means, such as "Out of scope", unless each note has it.
-        notes = "\n".join(f"- {fact.note if fact.is_step else fact.in_context}" for fact in facts)
+        by_line = is_second or self._is_by_line
+        prompt = "facts-steps" if self.is_list else "facts-by-line" if by_line else "facts"
+        notes = "\n".join(f"- {_under(title, fact, fact.note)}" for fact in facts)
         topic = ": ".join(filter(None, (self.topic, title)))
+        opening = "Subtopic:" if wants_title else f"Subtopic: {title or self.topic}\n"
+        opening = opening if by_line and tools.model.abilities.prefill else ""
         asked = [
             *([] if by_line else self.context.surroundings),
             tools.prompt("expand/notes", topic=topic, notes=notes),
@@ -118,6 +117,7 @@ class Teller:
             max_tokens=(2 if by_line else 4) * (estimate_tokens(notes) + 15 * len(facts) + 20),
             label="facts again" if is_second else "facts",
             until=runs_on if by_line else None,
+            prefill=opening,
             shared=1,
             shared_is_public=True,
             grammar=grammars.line_for_each(
@@ -128,7 +128,7 @@ class Teller:
         )
 
         def body(text: str) -> str:
-            return section_text(_SUBTOPIC.sub("", text), title or self.topic)
+            return section_text(_SUBTOPIC.sub("", opening + text), title or self.topic)
 
         reply = await ask(tools, request, lambda text: on_text(body(text)))
         text = (
@@ -136,17 +136,17 @@ class Teller:
             if reply.complete and not (by_line and runs_on(reply.text))
             else whole_sentences(reply.text)
         )
-        named = _SUBTOPIC.search(text)
+        named = _SUBTOPIC.search(opening + text)
         return named[1].strip('*. "') if named else "", body(text)
 
     def _mended(self, attempt: _Attempt, title: str, facts: Sequence[Fact]) -> Told:
         """Each lost fact goes where it was attempted, or after the fact before it."""
         review, second = attempt.review, attempt.second
-        empty = Statement(_ITEM if self.is_list(facts) else PARAGRAPH, "")
+        empty = Statement(_ITEM if self.is_list else PARAGRAPH, "")
         statements = review.statements or [empty]
         texts = {each: [review.blanked.get(each, each.text)] for each in statements}
         telling = {each for own in review.stated_by.values() for each in own}
-        padding = [s for s in statements if s not in telling and self._is_by_line(facts)]
+        padding = [s for s in statements if s not in telling and self._is_by_line]
         texts |= {each: [] for each in (empty, *review.attempts, *padding)}
         here = opening = list[str]()
         for fact in facts:
@@ -171,7 +171,9 @@ class Teller:
 
 
 def first_words(fact: Fact) -> str:
-    words = " ".join(re.split(r"[:,(|] ", fact.in_context.strip("| "))[0].split()[:4]).strip("`.")
+    words = " ".join(re.split(r"[:,.|] | [(`]", fact.in_context.strip("| "))[0].split()[:4]).strip(
+        "`."
+    )
     return words[:1].upper() + words[1:]
 
 
@@ -184,11 +186,14 @@ def _is_a_sentence(text: str) -> bool:
     return ends_a_sentence(text) and not text[0].islower()
 
 
+def _under(title: str, fact: Fact, text: str) -> str:
+    """With the fact's own heading, if it stands under another."""
+    is_moved = fact.heading.casefold() not in ("", title.casefold()) and not fact.is_step
+    return f"{fact.heading}: {text}" if text and is_moved else text
+
+
 def _as_written(fact: Fact, title: str) -> str:
-    text = fact.text
-    if text and fact.heading not in ("", title) and not fact.is_step:
-        text = f"{fact.heading}: {text}"
-    text = text or ("" if fact.code else fact.details)
+    text = _under(title, fact, fact.text) if fact.text or fact.code else fact.details
     if text.split(" ")[0].rstrip(":,").replace("-", "").isalpha() and text.split(" ")[0].islower():
         text = text[0].upper() + text[1:]
     return text if not text or ends_a_sentence(text) else f"{text.rstrip(':;,')}."

@@ -30,7 +30,11 @@ _AFTER_A_NUMBER = re.compile(
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
 _STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?:|] )\W*$")
-_SYMBOLS = {"most": r"[<≤]|\bmax\b", "least": r"(?<![-=])>|≥|\bmin\.? \d", "without": r"\bw/o\b"}
+_MORE_LOGIC = {
+    "most": r"[<≤]|\bmax\b",
+    "least": r"(?<![-=])>|≥|\bmin\.? \d",
+    "without": r"\b(?:w/o|instead of|rather than)\b",
+}
 _SHORTEST_ABBREVIATION = 3
 _LONGEST_OPENING = 8
 """The marks that may stand between a full stop and the next word."""
@@ -104,7 +108,7 @@ def terms_of(text: str, language: Language) -> Terms:
     for standard, pattern in language.equivalents.items():
         plain = pattern.sub(standard, plain)
     logic = {kind for kind, pattern in language.logic.items() if pattern.search(plain)}
-    logic |= {kind for kind, symbol in _SYMBOLS.items() if re.search(symbol, plain)}
+    logic |= {kind for kind, symbol in _MORE_LOGIC.items() if re.search(symbol, plain)}
     return Terms(
         text,
         words,
