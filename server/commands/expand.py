@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
 from thoughtls.server.commands.command import Caller, Command, Result
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from thoughtls.strategies.tools import Source, Tools
 
 _QUOTED = 3
-_QUOTED_LENGTH = 50
+_QUOTED_LENGTH = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,11 +52,17 @@ class Expand(Command):
     sources: Annotated[Sequence[Input], Option("Material; repeatable.", flag="--source")] = ()
 
     async def run(self, caller: Caller) -> "Result[Draft]":
-        from thoughtls.server.commands.running import run_strategy
+        from thoughtls.server.commands.running import run_strategy, without_private
         from thoughtls.strategies.expand import Brief, expand
 
         document = self.document or Input("draft.md", caller.folder / "draft.md", "")
         start, end = self.selection or (0, len(document.text))
+
+        git = next((each for each in document.path.parents if each.name == ".git"), None)
+
+        def is_private(name: str) -> bool:
+            file = Input(name, (git.parent if git else caller.folder) / name, "")
+            return not without_private(caller, EXPAND, [file])[0]
 
         def draft(sources: "list[Source]", tools: "Tools") -> "Awaitable[Draft]":
             brief = Brief(
@@ -73,6 +80,7 @@ class Expand(Command):
                 docstring=self.docstring,
                 revise=self.revise,
                 sources=sources[1:],
+                is_private=is_private,
             )
             return expand(brief, tools)
 
@@ -94,9 +102,7 @@ class Expand(Command):
 
 def _naming(label: str, sentences: Sequence[str]) -> list[str]:
     """A remark that quotes the start of the first few."""
-    quoted = [
-        f'"{each}"' if len(each) <= _QUOTED_LENGTH else f'"{each[:_QUOTED_LENGTH]}…"'
-        for each in sentences[:_QUOTED]
-    ]
+    starts = (shorten(each, _QUOTED_LENGTH, placeholder="…") for each in sentences[:_QUOTED])
+    quoted = ['"' + each.removesuffix(".") + '"' for each in starts]
     more = f" and {len(sentences) - _QUOTED:,} more" if len(sentences) > _QUOTED else ""
     return [f"{label}: {', '.join(quoted)}{more}."] if sentences else []

@@ -1,6 +1,6 @@
 """What outline-expand is asked for, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,6 +29,8 @@ class Brief:
     docstring: bool = False
     revise: Revision | None = None
     sources: Sequence[Source] = ()
+    is_private: Callable[[str], bool] = lambda _: False
+    """Whether a file that a diff names must be kept from the model."""
 
 
 @dataclass(frozen=True, kw_only=True)

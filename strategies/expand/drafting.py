@@ -222,7 +222,9 @@ class Drafting:
             route="skeleton" if self.points else "direct",
             placements=placements,
             unused=material.unused if material and written.strip() else (),
-            unsupported=[each for each in dict.fromkeys(doubtful) if each in written],
+            unsupported=[
+                self._site.layout.inline(s) for s in dict.fromkeys(doubtful) if s in written
+            ],
             remarks=material.remarks if material else (),
         )
 

@@ -104,12 +104,12 @@ class Material:
             )
         titles = [point.title for point in points]
         around = {self._site.topic, *titles, *(point.parent for point in points)}
-        others = [each.text for each in own if each.is_heading and each.text not in around]
+        others = [heading for heading in self._site.headings if heading not in around]
         shares = await plan.under_headings(
             [fact for fact in self._chosen if fact not in self._used],
             [*titles, *others],
             self._encodings,
-            all_belong=len(titles) + len(others) > 2,
+            all_belong=len(titles) > 1 or len(others) > 1,
         )
         if self._brief.revise == "redo" and shares[0]:
             kept = read_facts([Source("section.md", points[0].existing)])
