@@ -102,7 +102,7 @@ class Layout:
         indent = "" if self.dialect is ASCIIDOC else spot.indent
         width = self.width and self.width - len(indent.expandtabs())
         place = Place(spot.level, width, spot.lists, is_nested=bool(spot.lists))
-        lines = [line and indent + line for line in converter.convert(markdown, place)]
+        lines = converter.convert(markdown, place, indent)
         above = converter.separator(place, before_a_list=bool(list_item(markdown)))
         if spot.kept:
             lines += [spot.kept] if spot.kept.startswith("+\n") else ["", spot.kept]
@@ -150,6 +150,6 @@ class Layout:
 def _unspaced_headings(blocks: list[LineBlock]) -> list[int]:
     pairs = [pair for pair in pairwise(blocks) if pair[0].kind == "heading"]
     written = [pair for pair in pairs if pair[1].kind != "heading"] or pairs
-    if 2 * sum(heading.last + 1 == below.first for heading, below in written) <= len(written):
+    if 2 * sum(heading.last + 1 >= below.first for heading, below in written) <= len(written):
         return []
     return [block.last for block in blocks if block.kind == "heading"]

@@ -12,7 +12,8 @@ _INLINE_MARKUP = re.compile(
     r"|:(?=:|[^\s\[]*\[)|;(?=;)|(?<!\S)\+"  # Macros, description lists and line breaks.
 )
 _NOT_A_PARAGRAPH = re.compile(
-    r"[-=.:/|<>'•]|\[.*\]$|[*#]+(?: |$)|\w+[.)] |(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION): |[\W_]+$"
+    r"[-=.:/|<>'•]|\[.*\]$|[*#]+(?: |$)|(?:\d+|\w)\. |[IVXivx]+\) "
+    r"|(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION): |[\W_]+$"
 )
 _PREPROCESSED = re.compile(r"^(?=(?:include|ifn?def|ifeval|endif)::)")
 _DEEPEST_HEADING = 6

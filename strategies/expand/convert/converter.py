@@ -19,6 +19,8 @@ Lines = list[str]
 
 GLUE = "\0"
 """A space at which no line is wrapped."""
+FLUSH = "\1"
+"""Starts a line that must not be indented."""
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 _URL = r"(?:https?://|mailto:)[\w./?=&%#:@~+,;-]*[\w/]"
@@ -61,9 +63,10 @@ class Converter(ABC):
         known = frozenset(re.findall(self.references, self.document))
         self._references = {"pattern": re.compile(self.references), "known": known}
 
-    def convert(self, markdown: str, place: Place) -> Lines:
+    def convert(self, markdown: str, place: Place, indent: str) -> Lines:
         tokens = _parser().parse(_CONTROLS.sub("", markdown), dict(self._references))
-        return [line.replace(GLUE, " ") for line in self._blocks(SyntaxTreeNode(tokens), place)]
+        lines = (line and indent + line for line in self._blocks(SyntaxTreeNode(tokens), place))
+        return [line.replace(GLUE, " ").rpartition(FLUSH)[2] for line in lines]
 
     def sentence(self, markdown: str) -> str:
         tokens = _parser().parseInline(_CONTROLS.sub("", markdown), dict(self._references))

@@ -2,7 +2,7 @@
 
 import re
 
-from thoughtls.strategies.expand.convert.converter import Converter, Item, Lines, indented
+from thoughtls.strategies.expand.convert.converter import FLUSH, Converter, Item, Lines, indented
 from thoughtls.strategies.text.dialects import LATEX_OUTLINE
 
 _ESCAPES = str.maketrans(
@@ -45,7 +45,8 @@ class Latex(Converter):
 
     def code_block(self, code: Lines, language: str) -> Lines:
         inert = [line.replace("\\end{verbatim}", "\\end {verbatim}") for line in code]
-        return ["\\begin{verbatim}", *(line.expandtabs(4) for line in inert), "\\end{verbatim}"]
+        lines = ["\\begin{verbatim}", *inert, "\\end{verbatim}"]
+        return [FLUSH + line.expandtabs(4) for line in lines]
 
     def quote(self, body: Lines) -> Lines:
         return ["\\begin{quote}", *body, "\\end{quote}"]

@@ -19,7 +19,9 @@ _OPENS_OBJECT = re.compile(
     r"\{(?=\{)|\[(?=\[|fn:|cite[:/])|<(?=[<%\d]|\w+:)|@(?=@)"
     r"|\b(?:file|shell|elisp|attachment|id|https?)(?=:\S)"
 )
-_NOT_A_PARAGRAPH = re.compile(r"[#:|]|%%|[-+*](?: |$)|-{5}|\w+[.)](?: |$)|[A-Z]{5,}: *[<\[]")
+_NOT_A_PARAGRAPH = re.compile(
+    r"[#:|]|%%|[-+*](?: |$)|-{5}|(?:\d+|[A-Za-z])[.)](?: |$)|[A-Z]{5,}: *[<\[]"
+)
 _IDENTIFIER = re.compile(r"(?<![^ (])([^\W_]+(?:_[^\W_]+)+(?:\.\w+)?)(?=[.,;:)]?(?: |$))")
 _IMAGE = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif)\b")
 

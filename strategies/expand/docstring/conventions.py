@@ -83,7 +83,7 @@ def convention_for(grammar: str, text: str) -> Convention:
     """Python has several, so its file decides."""
     if grammar != "python":
         return _BY_GRAMMAR[grammar]
-    if re.search(r"(?m)^\s*:(?:param|returns?)\b", text):
+    if re.search(r":param \w|:returns?:", text):
         return _SPHINX
     return _NUMPY if re.search(r"(?m)^\s*(?:Parameters|Returns)\n\s*---", text) else _GOOGLE
 
