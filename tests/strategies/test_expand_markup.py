@@ -147,7 +147,7 @@ def test_what_has_been_written_is_not_written_twice():
         ("a.org", r"\* A", "\\ast{} A"),
         ("a.org", "#+INCLUDE: x", "\u200b#+INCLUDE"),
         ("a.org", "{{{m}}} [[shell:ls]]", "{\u200b{\u200b{m}}} [\u200b[shell\u200b:ls]]"),
-        ("a.org", "Run src_sh{ls}", "src\\under{}sh"),
+        ("a.org", "Run src_sh{ls}", "~src_sh{ls}~"),
         ("a.org", "```sh\n* a\n#+end_src\n```", "#+begin_src sh\n,* a\n,#+end_src\n#+end_src"),
         ("a.rst", ".. include:: x", "\\ .. include:: x"),
         ("a.rst", "a_ |b| c::", "a\\_ \\|b\\| c:\\:"),

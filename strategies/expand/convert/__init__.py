@@ -6,6 +6,8 @@ from thoughtls.strategies.expand.convert.latex import Latex
 from thoughtls.strategies.expand.convert.org import Org
 from thoughtls.strategies.expand.convert.rst import Rst
 
+__all__ = ["CONVERTERS", "Converter"]
+
 CONVERTERS: dict[str, type[Converter]] = {
     "asciidoc": AsciiDoc,
     "latex": Latex,

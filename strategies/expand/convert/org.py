@@ -3,7 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from thoughtls.strategies.expand.convert.converter import Converter, Lines, Place, display_width
+from thoughtls.strategies.expand.convert.converter import (
+    Converter,
+    Item,
+    Lines,
+    Place,
+    display_width,
+)
 
 _ZERO_WIDTH = "\u200b"
 _ENTITIES = {
@@ -22,7 +28,7 @@ _OPENS_OBJECT = re.compile(
 _NOT_A_PARAGRAPH = re.compile(
     r"[#:|]|%%|[-+*](?: |$)|-{5}|(?:\d+|[A-Za-z])[.)](?: |$)|[A-Z]{5,}: *[<\[]"
 )
-_IDENTIFIER = re.compile(r"(?<![^ (])([^\W_]+(?:_[^\W_]+)+(?:\.\w+)?)(?=[.,;:)]?(?: |$))")
+_WORD = re.compile(r"(?<![^ ])\(?(\S+?)[.,;:!?)]*(?= |$)")
 _IMAGE = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif)\b")
 
 
@@ -35,9 +41,14 @@ class Org(Converter):
     emphasis = "/{}/"
 
     def text(self, text: str) -> str:
-        # An underscore starts a subscript, and a name in verbatim reads better than an entity.
-        pieces = _IDENTIFIER.split(text)
-        return "".join(f"={p}=" if index % 2 else _escaped(p) for index, p in enumerate(pieces))
+        """A name or path that would be markup reads better in verbatim than with entities."""
+        marks = {mark.start() for mark in _OPENS_MARKUP.finditer(text)}
+        written, position = "", 0
+        for word in _WORD.finditer(text):
+            if marks.intersection(range(*word.span(1))):
+                written += _escaped(text[position : word.start(1)]) + self.code(word[1])
+                position = word.end(1)
+        return written + _escaped(text[position:])
 
     def code(self, code: str) -> str:
         mark = next((each for each in "~=" if each not in code), None)
@@ -84,6 +95,9 @@ class Org(Converter):
 
     def marker(self, is_numbered: bool, outer: Sequence[str]) -> str:
         return "1." if is_numbered else max("-+", key=self.bullets.count)
+
+    def items(self, items: list[Item], marker: str, start: int) -> Lines:
+        return super().items([Item(each.box.upper(), each.body) for each in items], marker, start)
 
     def separator(self, place: Place, before_a_list: bool) -> Lines:
         return [] if place.lists and before_a_list else [""]
