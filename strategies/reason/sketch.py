@@ -72,7 +72,7 @@ class Sketcher:
                 corrected.append(slip)
             elif result := self._result_to_fill_in(text):
                 # It ends the step too, since words after a result add no right answers.
-                text += f" {result}\n" if text.endswith(" =") else f"{result}\n"
+                text += f" {result}.\n" if text.endswith(" =") else f"{result}.\n"
             else:
                 break
         reading = read(text)
@@ -151,8 +151,7 @@ class Sketcher:
     def _result_to_fill_in(self, text: str) -> str:
         """Of a sum that has just been written. The calculator is quicker than a small model."""
         is_due = self.prompt.is_guided and self.prompt.is_word_problem and text.endswith("=")
-        is_a_step = text.rpartition("\n")[2].startswith("- ")
-        return result_of(text[:-1]) if is_due and is_a_step else ""
+        return result_of(text[:-1]) if is_due and "Answer:" not in text else ""
 
     def _slip_to_correct(self, text: str, corrected: list[Slip]) -> Slip | None:
         """None once the model has ignored a correction, or has needed too many."""

@@ -9,9 +9,10 @@ from thoughtls.strategies.tools import Tools
 
 _TURN = re.compile(r"^=== (?:question|reply) *$", re.MULTILINE)
 
+# A step opens neither a code block nor the answer.
 # Only a step that has fallen into a loop reaches 200 characters.
 _RULES = r"""
-step ::= "- " rest
+step ::= ([^A`\n] | "`" [^`\n] | "A" [^n\n] | "An" [^s\n]) rest
 rest ::= [^\n]{1,200} "\n"
 answer ::= "Answer: " [^\n]+
 code ::= "\n```" [a-z+#]* "\n" (([^`\n] [^\n]*)? "\n")* "```"

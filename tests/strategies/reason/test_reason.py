@@ -152,9 +152,9 @@ async def test_a_slip_that_the_model_insists_on_is_reported():
 
 
 async def test_for_a_small_model_the_calculator_writes_the_results():
-    tools = replying("- It holds 6*7= 44", "- So x = 42 - 2 = 38 eggs", "Answer: 40", **LOCAL)
+    tools = replying("It holds 6*7= 44", "So x = 42 - 2 = 38 eggs", "Answer: 40", **LOCAL)
     answer = await reason(Question(SUM), tools)
-    assert answer.text == "**40**\n\n- It holds 6\\*7=42\n- So x = 42 - 2 = 40\n"
+    assert answer.text == "**40**\n\n- It holds 6\\*7=42.\n- So x = 42 - 2 = 40.\n"
 
 
 @pytest.mark.parametrize(("prefill", "second"), [(True, " 40"), (False, "#### 40")])
