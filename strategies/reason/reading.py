@@ -26,6 +26,7 @@ _HEADING = re.compile(
     r"\s*\**(?:step \d|\d+\. \w|(?:steps|reasoning|explanation|analysis|summary|conclusion)\W*$)",
     re.IGNORECASE,
 )
+_FENCE_AFTER_MARKER = re.compile(r"^((?:####|Answer:)[^\n]*?) *(```\w+)$", re.MULTILINE)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+(?![\d\s]*=)")
 
 
@@ -41,6 +42,7 @@ class Reading:
 
 def read(reply: str) -> Reading:
     reply = _THINKING.sub("", reply.replace("\r\n", "\n")).strip()
+    reply = _FENCE_AFTER_MARKER.sub(r"\1\n\2", reply)
     # A reply that is one bare block has only been wrapped in it.
     whole = _as_one_block(reply)
     if whole and "```" not in whole.code and _HASHES.search(whole.code):

@@ -44,7 +44,7 @@ def find_fix(
     found = [
         change
         for fence in fences(reply)
-        if _is_in_language(fence, file)
+        if _is_in_language(fence, file) and not fence.missing_closer
         if (change := _change(fence, said, file, span, is_asked))
     ]
     if len(set(found)) > 1:

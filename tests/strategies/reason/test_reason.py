@@ -366,7 +366,7 @@ async def test_code_that_still_does_not_parse_is_not_offered(wants_change):
 
 
 async def test_code_that_was_cut_off_is_not_offered():
-    reply = Reply(GOOD_FIX.removesuffix("```"), complete=False)
+    reply = Reply(f"{GOOD_FIX}\nAnd then", complete=False)
     assert not (await reason(Question("Fix it.", CODE), replying(reply))).fix
 
 
@@ -381,3 +381,13 @@ async def test_an_image_goes_with_its_question_and_stays_in_the_thread():
     await reason(Question("Why?", thread=first.thread), tools)
     assert [turn.images for turn in tools.model.requests[1].messages[-3:]] == [(image,), (), ()]
     assert "Asked with 1 image." in first.text
+
+
+async def test_code_may_open_on_the_line_of_the_answer():
+    tools = replying(GOOD_FIX.replace("Multiply.\n", ""))
+    assert "n * STEP" in applied(await reason(Question("Fix it.", CODE), tools))
+
+
+async def test_a_stray_fence_is_no_request_to_delete():
+    tools = replying(*["Answer: Remove the addition.\n```"] * 2)
+    assert not (await reason(Question("Fix it.", CODE, wants_change=True), tools)).fix
