@@ -90,12 +90,8 @@ def survey(brief: Brief) -> Site:
         Spot(after, headings[-1].depth if headings else 0),
         headings=[block.title for block in blocks if block.kind == "heading"],
     )
-    part_of_a_line = (
-        first == last
-        and bool(inside)
-        and inside[0].title not in selected
-        and selected != lines[first].strip()
-    )
+    lacks_the_title = bool(inside) and inside[0].title not in selected
+    part_of_a_line = first == last and lacks_the_title and selected != lines[first].strip()
     if selected and part_of_a_line and not brief.revise:
         inside, site = [], replace(site, topic=site.topic or selected)
     if brief.revise:
@@ -253,7 +249,7 @@ def _empty_points(blocks: list[LineBlock], inside: list[LineBlock]) -> list[Poin
             ancestors.pop()
         has_content = following is not None and _contains(block, following)
         # Whole sentences under an item are its text, as a draft of it leaves them.
-        is_text = bool(ancestors) and ancestors[-1].kind == "item" and _reads_as_prose(block)
+        is_text = bool(ancestors) and ancestors[-1].kind == "item" and block.title.endswith(".")
         if block.title and not (has_content or is_text or block.is_done):
             level = max((each.depth for each in ancestors if each.kind == "heading"), default=0)
             parent = ancestors[-1].title if ancestors else ""

@@ -61,7 +61,8 @@ def test_a_long_diff_is_shared_out_among_its_files_and_the_user_is_told():
     draft, sent = written("-", text, "Add it\n\nBody.", {"context_tokens": 2000})
     assert (draft.text, draft.complete) == ("Add it\n\nBody.\n", True)
     assert "+the point" in sent
-    assert f"read {sent.count(chr(10) + '+')} of the 20,001 changed lines" in draft.remarks[0]
+    seen = sent.count("+a line") + 1
+    assert f"read {seen} of the 20,001 changed lines" in draft.remarks[0]
 
 
 def test_a_private_files_lines_are_not_sent():
@@ -143,3 +144,12 @@ def test_a_docstring_that_breaks_the_file_is_not_written(monkeypatch):
 def test_where_no_docstring_can_go_the_reason_is_given(code, message):
     with pytest.raises(InputError, match=message):
         written("a.py", code, FORM, docstring=True)
+
+
+def test_a_long_subject_is_asked_for_again():
+    replies = iter([f"Add {'word ' * 20}\n\nBody.", "Add words."])
+    brief = brief_for("-", diff("a.py", "+a\n"))
+    assert (
+        anyio.run(expand, brief, scripted_tools(lambda _: next(replies))).text
+        == "Add words\n\nBody.\n"
+    )

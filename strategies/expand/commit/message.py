@@ -23,6 +23,7 @@ from thoughtls.strategies.tools import Tools
 _WIDTH = 72
 _SENTENCES = {"brief": 1, "normal": 3, "long": 6}
 _TOKENS_PER_SENTENCE = 60
+_SUBJECT = r'[A-Z] [a-z]+ (" " [^\n :*`]* [^\n :*`.]){1,13}'
 _SENTENCE = r'sentence ::= [^\n#*`0-9 -] ([^\n.] | "." [^\n .])+ "."'
 _LABEL = re.compile(r"(?i)^[#* ]*(?:subject(?: line)?|body|commit message)\**(?::\**|$) *")
 
@@ -90,8 +91,10 @@ class _Writer:
         lines, own = self._buffer.lines, self._buffer.message
         sentences = _SENTENCES[self._brief.length]
         if not own:
-            text = await self._ask("commit-whole", r'[A-Z] [^\n:*]+ "\n\n"', sentences)
+            text = await self._ask("commit-whole", rf'{_SUBJECT} "\n\n"', sentences)
             subject, _, body = text.partition("\n")
+            if len(subject) > _WIDTH:
+                subject, body = await self._shortened(subject), body.strip() or subject
             subject = self._uncommented(subject.strip(' *"').rstrip("."))
             return Placement(-1, f"{subject}\n\n{self._wrapped(body)}".rstrip())
         body = self._wrapped(await self._ask("commit-body", "", sentences))
@@ -101,18 +104,32 @@ class _Writer:
         comments = [line for line in replaced if line.startswith(self._buffer.comment_mark)]
         return Placement(own[0], "\n".join([body, *comments]), replaces=len(replaced))
 
+    async def _shortened(self, subject: str) -> str:
+        request = Request(
+            [Message("user", self._tools.prompt("expand/commit-shorten", subject=subject))],
+            max_tokens=_TOKENS_PER_SENTENCE,
+            label="commit subject",
+            grammar=f"root ::= {_SUBJECT}",
+        )
+        reply = await ask(self._tools, request)
+        shorter = _plain(reply.text).partition("\n")[0] if reply.complete else ""
+        return min(shorter or subject, subject, key=len)
+
     async def _ask(self, prompt: str, opening: str, sentences: int, **values: str) -> str:
         tools = self._tools
         asked = tools.prompt(f"expand/{prompt}", sentences=sentences, **values)
+        example_request = tools.prompt("expand/commit-whole", sentences=2)
         request = Request(
             [
                 Message("system", tools.prompt("expand/commit")),
+                Message("user", f"{tools.prompt('expand/commit-example')}\n\n{example_request}"),
+                Message("assistant", tools.prompt("expand/commit-example-reply")),
                 Message("user", f"{self._material}\n\n{asked}"),
             ],
             max_tokens=(sentences + 1) * _TOKENS_PER_SENTENCE,
             label="commit message",
             temperature=0.7 if self._brief.revise else 0.2,
-            shared=1,
+            shared=3,
             shared_is_public=True,
             grammar=f'root ::= {opening} sentence (" " sentence){{0,{sentences - 1}}}\n{_SENTENCE}',
         )

@@ -96,12 +96,14 @@ async def _describe(
     request = Request(
         [
             Message("system", tools.prompt("expand/docstring")),
+            Message("user", tools.prompt("expand/docstring-example")),
+            Message("assistant", tools.prompt("expand/docstring-example-reply")),
             Message("user", "\n\n".join(filter(None, parts))),
         ],
         max_tokens=_TOKENS_PER_LINE * (len(labels) + 1),
         label="docstring",
         temperature=0.7 if brief.revise else 0.0,
-        shared=1,
+        shared=3,
         shared_is_public=True,
         grammar="root ::= " + ' "\\n" '.join(f'"{label}: " [^\\n]+' for label in labels),
     )
