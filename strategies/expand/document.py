@@ -60,7 +60,7 @@ def _org(lines: _Lines, blocks: list[LineBlock]) -> Iterator[LineBlock]:
         finished.update(after.split() if bar else before.split()[-1:])
     for block in blocks:
         if block.kind == "heading":
-            keyword, _, rest = block.title.partition(" ")
+            keyword, _, rest = block.title.replace("\xa0", " ").partition(" ")
             title = rest if keyword in keywords | finished else block.title
             title = re.sub(r"\[#\w\]|\[\d*(?:%|/\d*)\]|(?<!\S):[\w@#%:]+:$", "", title).strip()
             block = replace(block, title=title, is_done=keyword in finished)

@@ -98,7 +98,7 @@ ASCIIDOC = Dialect(
         Container("other", r"\[.*\]\s*$|\.[^\s.]|\+\s*$|:[\w!-]+:|//|\w+::\S", runs="paragraph"),
         Container("other", r"\S.*::(?: |$)", runs="paragraph", interrupts=False),
     ),
-    heading=r"(?P<level>={1,6}) +(?P<title>.*)",
+    heading=r"(?P<level>={1,6})[ \xa0]+(?P<title>.*)",
     bullet=r"(?:\*{1,5}|\.{1,5}|-) +",
     indented_code=True,
 )
@@ -113,7 +113,7 @@ ORG = Dialect(
         _ENVIRONMENT,
         *_TABLES,
     ),
-    heading=r"(?P<level>\*+) +(?P<title>.*)",
+    heading=r"(?P<level>\*+)[ \xa0]+(?P<title>.*)",
 )
 LATEX = Dialect(
     "latex",
@@ -169,7 +169,8 @@ _BY_CONTENT = (
 def dialect_of(name: str, text: str) -> Dialect:
     """By the file's name, or by its text if the name says nothing, as an unsaved buffer's does."""
     by_content = (dialect for sign, dialect in _BY_CONTENT if re.search(f"(?m)^(?:{sign})", text))
-    suffix = PurePath(name.partition(" (")[0]).suffix.lower()
+    # Sources of one name are told apart by what follows it in brackets.
+    suffix = PurePath(re.sub(r" \([^()]*\)$", "", name)).suffix.lower()
     return _BY_SUFFIX.get(suffix) or next(by_content, PLAIN)
 
 

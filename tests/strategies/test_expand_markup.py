@@ -67,6 +67,7 @@ def marked_up(expected):
             "a.tex",
             tex("\\begin{itemize}\n  \\item A\n«\n    A\n\n»  \\item[{[x]}] B\n\\end{itemize}\n"),
         ),
+        ("a (1).org", "*\xa0A\n«A\n»* B\n«B\n»"),
         ("untitled", "#+title: T\n* A\n«A\n»* B\n«B\n»"),
     ],
 )
