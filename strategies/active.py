@@ -16,7 +16,9 @@ _Rule = Callable[[StateInline, bool], bool]
 _DEEPEST = 100
 _MARK = re.compile(r"[<!\[]")
 _ACTIVE_SCHEME = re.compile(
-    r"(?:command|cursor|data|javascript|vbscript|(?:vscod|ms-)[\w-]*):", re.IGNORECASE
+    # A notebook's cell is a text like any other.
+    r"(?!vscode-notebook-cell:)(?:command|cursor|data|javascript|vbscript|(?:vscod|ms-)[\w-]*):",
+    re.IGNORECASE,
 )
 _ACTIVE_ELEMENTS = (
     "audio|base|embed|form|frame|iframe|image|img|input|link|math|meta|object|picture|plaintext"
