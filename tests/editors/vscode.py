@@ -120,10 +120,13 @@ class VSCode:
 
     def open(self, name, text):
         (self.work / name).write_bytes(text.encode())
+        self.show(name)
+        self.wait_for_focus(name)
+
+    def show(self, name):
         self.press("Control+p")
         self.box.fill(str(self.work / name))
         self.row(name).click()
-        self.wait_for_focus(name)
 
     def new(self, text):
         """An editor that was never saved."""

@@ -1,7 +1,8 @@
 // What the user has open.
 import * as vscode from "vscode";
 
-export const SERVED_SCHEMES = ["file", "untitled"];
+export const CELL_SCHEME = "vscode-notebook-cell";
+export const SERVED_SCHEMES = ["file", "untitled", CELL_SCHEME];
 
 export function isServed(uri: vscode.Uri): boolean {
   return SERVED_SCHEMES.includes(uri.scheme);

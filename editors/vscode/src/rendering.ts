@@ -1,5 +1,6 @@
 // A run as a panel shows it. Only `html` is markup; the page shows all else as text.
 import MarkdownIt from "markdown-it";
+import { CELL_SCHEME, SERVED_SCHEMES } from "./documents";
 import { type Run, whereTextGoes } from "./protocol";
 
 export type RunAction =
@@ -18,13 +19,15 @@ interface Button {
   option?: number;
 }
 
-const LINE_LINK = /^((?:file|untitled):\S*)#L(\d+)/;
+const LINE_LINK = new RegExp(`^((?:${SERVED_SCHEMES.join("|")}):\\S*)#L(\\d+)`);
 
 // Model text gets no HTML, no images, and no links but those to a line.
 const markdown = new MarkdownIt({ html: false }).disable(["image", "autolink", "reference"]);
 markdown.validateLink = (url) => LINE_LINK.test(url);
 markdown.renderer.rules.link_open = (tokens, index) => {
-  const [, uri = "", line] = LINE_LINK.exec(String(tokens[index]?.attrGet("href"))) ?? [];
+  const [, file = "", line] = LINE_LINK.exec(String(tokens[index]?.attrGet("href"))) ?? [];
+  // A cell's URI has a fragment of its own, which the link had to escape.
+  const uri = file.startsWith(CELL_SCHEME) ? file.replace(/%23(?!.*%23)/, "#") : file;
   const target = `data-uri="${markdown.utils.escapeHtml(uri)}" data-line="${line}"`;
   return `<a href="#" data-action="showLine" ${target}>`;
 };
@@ -49,8 +52,8 @@ export function rendered(run: Run, fixIsApplied: boolean): object {
 /** What the user should check in a draft. */
 export function listsOf({ result }: Run): { title: string; items: string[] }[] {
   return [
+    { title: "To check: your text does not support these", items: result?.unsupported ?? [] },
     { title: "In your sources, but not in the draft", items: result?.unused ?? [] },
-    { title: "In the draft, but not in your sources", items: result?.unsupported ?? [] },
   ].filter(({ items }) => items.length > 0);
 }
 

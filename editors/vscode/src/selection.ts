@@ -16,7 +16,13 @@ export function followActiveEditor(): vscode.Disposable {
 export function currentEditor(): vscode.TextEditor | undefined {
   const visible = vscode.window.visibleTextEditors;
   const editor = vscode.window.activeTextEditor ?? visible.find((each) => each === lastActive);
-  return editor && isServed(editor.document.uri) ? editor : undefined;
+  if (!editor || isServed(editor.document.uri)) {
+    return editor;
+  }
+  if (!editor.selection.isEmpty) {
+    throw new Error("Thought cannot read this kind of editor. Copy the text into a new file.");
+  }
+  return undefined;
 }
 
 export class Selection {

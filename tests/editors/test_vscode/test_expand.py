@@ -73,3 +73,17 @@ def test_the_message_is_true_when_one_heading_was_deleted(vscode, script, wireta
     gate.set()
     expect(vscode.panel.locator(".message")).to_contain_text("except for 1 section")
     assert "Monday" in wiretap.text("deleted.md")
+
+
+def test_unused_facts_are_listed_and_unsupported_sentences_are_hints(vscode, script, wiretap):
+    made_up = "Auditors visit every site."
+    script.reply = lambda call: f"Laptops last 4 years. {made_up}"
+    vscode.open("notes.md", "- laptops last 4 years\n- travel is by train\n")
+    vscode.open("policy.md", "## Laptops\n\n## Travel\n\nWritten.\n")
+    vscode.press("Control+a")
+    vscode.run("Thought: Expand Outline with Options…")
+    vscode.tick("Tick any", "Use notes.md")
+    vscode.press("Enter")
+    expect(vscode.panel.locator(".lists li")).to_have_text([made_up, "travel is by train"])
+    assert made_up in wiretap.text("policy.md")
+    expect(vscode.page.locator("[data-uri*='policy.md'] .squiggly-hint")).to_have_count(1)
