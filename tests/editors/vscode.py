@@ -34,6 +34,7 @@ SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.welcomePage.walkthroughs.openOnInstall": False,
 }
+OUR_FRAME = "iframe.webview.ready[src*='extensionId=thought-ls']"
 expect.set_options(timeout=20_000)
 
 
@@ -84,7 +85,7 @@ class VSCode:
         self.notifications = page.locator(".notification-list-item-message")
         self.cursor = page.locator("[id='status.editor.selection']")
         self.problems = page.locator("[id='status.problems']", has_text="1")
-        self.panel = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+        self.panel = page.frame_locator(OUR_FRAME).frame_locator("#active-frame")
         self._write_settings({})
 
     def load(self):

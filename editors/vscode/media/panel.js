@@ -3,7 +3,9 @@ const editor = acquireVsCodeApi();
 const main = document.querySelector("main");
 const box = document.querySelector("textarea");
 const send = document.querySelector("#send");
+const change = document.querySelector("#change");
 const articles = new Map();
+const FIX_KEYS = { previewFix: "D", applyFix: "A" };
 const PIXELS_FROM_THE_END = 24;
 
 window.addEventListener("message", ({ data: panel }) => {
@@ -29,7 +31,7 @@ function drawRun(run) {
   }
   const article = articles.get(run.id);
   const part = (name) => article.querySelector(`.${name}`);
-  Object.assign(article.dataset, { run: run.id, state: run.state });
+  Object.assign(article.dataset, { run: run.id, state: run.state, warns: run.warns });
   for (const name of ["question", "model", "message", "asking"]) {
     part(name).textContent = run[name];
   }
@@ -46,6 +48,7 @@ function drawQuestionBox({ attached, isBusy, placeholder, takeFocus, sent }) {
     button(`${name} ×`, { action: "detach", uri }),
   );
   send.disabled = isBusy;
+  change.disabled = isBusy;
   box.placeholder = placeholder;
   if (sent && box.value.startsWith(sent)) {
     box.value = box.value.slice(sent.length);
@@ -74,6 +77,8 @@ function element(tag, ...children) {
 function button(label, data) {
   const made = element("button", label);
   Object.assign(made.dataset, data);
+  const key = FIX_KEYS[data.action];
+  made.title = key ? `${navigator.userAgent.includes("Mac") ? "Ctrl+Option" : "Alt"}+${key}` : "";
   return made;
 }
 
@@ -85,11 +90,13 @@ document.addEventListener("click", (event) => {
   }
 });
 
-send.addEventListener("click", () => {
-  if (box.value.trim()) {
-    editor.postMessage({ action: "ask", question: box.value });
-  }
-});
+for (const sender of [send, change]) {
+  sender.addEventListener("click", () => {
+    if (box.value.trim()) {
+      editor.postMessage({ action: "ask", question: box.value, diff: sender === change });
+    }
+  });
+}
 
 box.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {

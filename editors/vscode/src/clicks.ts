@@ -17,7 +17,7 @@ export async function act(
   const run = "run" in message ? panel.runs.get(message.run) : undefined;
   switch (message.action) {
     case "ask":
-      return ask(server, panel, message.question);
+      return ask(server, panel, message.question, message.diff);
     case "addFiles":
     case "addImages": {
       const kind = message.action === "addFiles" ? ANY_FILE : IMAGES;
@@ -48,8 +48,8 @@ export async function act(
   }
 }
 
-async function ask(server: Server, panel: Panel, question: string): Promise<void> {
-  const options = { question, ...commands.attaching(panel.attached) };
+async function ask(server: Server, panel: Panel, question: string, diff: boolean): Promise<void> {
+  const options = { question, diff, ...commands.attaching(panel.attached) };
   await (panel.answer
     ? commands.followUp(server, panel.answer.id, options)
     : commands.reason(server, options));

@@ -47,17 +47,29 @@ export async function pickFiles(
   Object.assign(picker, { ...prompt, items, canSelectMany: true, ignoreFocusOut: true });
   picker.selectedItems = items.slice(0, ticked.length);
   picker.show();
+  let wantsToBrowse = false;
   const chosen = await new Promise<readonly FileItem[] | undefined>((resolve) => {
-    picker.onDidChangeSelection((selected) => selected.includes(BROWSE) && resolve(selected));
+    let before = picker.selectedItems;
+    picker.onDidChangeSelection((selected) => {
+      // Not when "select all" ticks it along with the rest.
+      wantsToBrowse = selected.filter((item) => !before.includes(item)).every(isBrowse);
+      wantsToBrowse &&= selected.length > before.length;
+      before = selected;
+      if (wantsToBrowse) {
+        resolve(selected);
+      }
+    });
     picker.onDidAccept(() => {
       // With nothing ticked, Enter means the row that the user is on.
-      resolve(picker.selectedItems.length > 0 ? picker.selectedItems : picker.activeItems);
+      const rows = picker.selectedItems.length > 0 ? picker.selectedItems : picker.activeItems;
+      wantsToBrowse = rows.every(isBrowse);
+      resolve(rows);
     });
     picker.onDidHide(() => resolve(undefined));
   }).finally(() => picker.dispose());
 
   const uris = chosen?.flatMap(({ uri }) => uri ?? []);
-  if (uris && chosen?.includes(BROWSE)) {
+  if (uris && wantsToBrowse) {
     return pickFiles(kind, prompt, distinct([...uris, ...(await browse(kind, true))]));
   }
   return uris;
@@ -70,6 +82,10 @@ export async function browse(kind: FileKind, canSelectMany: boolean): Promise<vs
 
 export function itemFor(uri: vscode.Uri): FileItem {
   return { label: nameOf(uri), uri };
+}
+
+function isBrowse(item: FileItem): boolean {
+  return item === BROWSE;
 }
 
 async function inWorkspace(kind: FileKind): Promise<vscode.Uri[]> {

@@ -7,7 +7,7 @@ import { type RunAction, rendered } from "./rendering";
 export type PageMessage =
   | { action: RunAction; run: string; option?: number }
   | { action: "showLine"; run: string; uri: string; line: string }
-  | { action: "ask"; question: string }
+  | { action: "ask"; question: string; diff: boolean }
   | { action: "addFiles" | "addImages" }
   | { action: "detach"; uri: string };
 
@@ -129,6 +129,7 @@ function page(webview: vscode.Webview, media: vscode.Uri, takesQuestions: boolea
       <textarea rows="2" aria-label="Question"></textarea>
       <div class="buttons">
         <button id="send" title="Enter sends. Shift+Enter starts a new line.">Send</button>
+        <button id="change" title="Send, and ask for a fix to apply.">Ask for a change</button>
         <button data-action="addFiles">Add files…</button>
         <button data-action="addImages">Add images…</button>
       </div>

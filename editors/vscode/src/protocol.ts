@@ -28,6 +28,7 @@ export interface Result {
   fix?: object | null;
   unused?: string[];
   unsupported?: string[];
+  notes?: string[];
 }
 
 export interface Endpoint {

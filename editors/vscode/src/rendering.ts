@@ -40,6 +40,7 @@ export function rendered(run: Run, fixIsApplied: boolean): object {
     id,
     state,
     question,
+    warns: warns(run),
     message: fixIsApplied ? `${message}\nThe fix is applied.` : message,
     model: run.model && `${run.model} · ${whereTextGoes(run.local)}`,
     asking: run.asking?.question ?? "",
@@ -49,11 +50,17 @@ export function rendered(run: Run, fixIsApplied: boolean): object {
   };
 }
 
-/** What the user should check in a draft. */
+/** Whether the user must read its closing message. */
+export function warns({ state, attention = false }: Run): boolean {
+  return attention || state === "failed" || state === "incomplete";
+}
+
+/** What the user should check in a draft or a merge. */
 export function listsOf({ result }: Run): { title: string; items: string[] }[] {
   return [
     { title: "To check: your text does not support these", items: result?.unsupported ?? [] },
     { title: "In your sources, but not in the draft", items: result?.unused ?? [] },
+    { title: "Notes to check", items: result?.notes ?? [] },
   ].filter(({ items }) => items.length > 0);
 }
 

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { type PageMessage, Panel } from "./panel";
 import type { CommandName, Run } from "./protocol";
-import { listsOf } from "./rendering";
+import { listsOf, warns } from "./rendering";
 
 export class Runs {
   private panels: Panel[] = [];
@@ -32,7 +32,7 @@ export class Runs {
   get fix(): string {
     const run = this.latestWithFix();
     if (!run) {
-      throw new Error("The answer has no fix. Tick “Ask for a change” in its options.");
+      throw new Error("The answer has no fix. Use “Ask for a change” in its panel.");
     }
     return run.id;
   }
@@ -41,15 +41,18 @@ export class Runs {
     const known = this.holding(run.id);
     const panel = known ?? this.holding(run.followUp) ?? this.emptyPanel(run.command);
     const beginsAsking = run.asking && !panel.runs.get(run.id)?.asking;
-    // Not a notification, which would turn links in a provider's message into commands.
-    const hasFault = run.state === "failed" || run.state === "incomplete";
-    const leavesSomething = run.attention || run.output || listsOf(run).length > 0;
+    const hasLists = listsOf(run).length > 0;
+    // In front, a merge's notes would cover the merge.
+    const hasResultToShow = run.output || (hasLists && run.command !== "merge");
     panel.update(run);
     this.lastEnding?.dispose();
-    if (!known || beginsAsking || hasFault || leavesSomething) {
+    // Not a notification for a fault, which would turn links in a provider's message into commands.
+    if (!known || beginsAsking || warns(run) || hasResultToShow) {
       panel.show();
     } else if (run.state !== "running" && run.command !== "reason") {
-      panel.close();
+      if (!hasLists) {
+        panel.close();
+      }
       this.lastEnding = vscode.window.setStatusBarMessage(run.message, 10_000);
     }
     if (run.command === "reason" && (!known || run.result)) {

@@ -14,20 +14,17 @@ pytestmark = pytest.mark.editor
 
 BROKEN = "def mean(values):\n    return sum(values) / len(values)\n"
 FIXED = "def mean(values):\n    return sum(values) / max(1, len(values))\n"
+REPLY = f"#### Guard the division.\n\n```python\n{FIXED}```"
 
 
-def ask_for_a_fix(vscode, script, name):
-    script.reply = lambda call: f"#### Guard the division.\n\n```python\n{FIXED}```"
-    vscode.open(name, BROKEN)
+def test_one_key_shows_a_fix_and_another_applies_it_as_one_undo_step(vscode, script, wiretap):
+    script.reply = lambda call: REPLY
+    vscode.open("fix.py", BROKEN)
     vscode.run("Thought: Concise Reason with Options…")
     vscode.tick("Tick any", "Ask for a change")
     vscode.press("Enter")
     vscode.answer("Your question", "Make it safe for an empty list.")
     expect(vscode.button("Apply fix")).to_be_visible()
-
-
-def test_one_key_shows_a_fix_and_another_applies_it_as_one_undo_step(vscode, script, wiretap):
-    ask_for_a_fix(vscode, script, "fix.py")
     vscode.type("\n")
     vscode.press("Alt+d")
     diff = vscode.page.locator(".monaco-diff-editor")
@@ -43,7 +40,14 @@ def test_one_key_shows_a_fix_and_another_applies_it_as_one_undo_step(vscode, scr
 
 
 def test_a_fix_for_changed_text_is_refused_and_can_be_copied(vscode, script, wiretap):
-    ask_for_a_fix(vscode, script, "stale.py")
+    script.reply = lambda call: REPLY
+    vscode.open("stale.py", BROKEN)
+    vscode.run("Thought: New Conversation")
+    vscode.panel.get_by_role("textbox").fill("Make it safe for an empty list.")
+    vscode.button("Ask for a change").click()
+    expect(vscode.button("Apply fix")).to_be_visible()
+    assert wiretap.arguments("conciseReason")[0]["diff"] is True
+    vscode.click_word("def mean", "stale.py")
     for key in ("ArrowDown", "End"):
         vscode.press(key)
     vscode.type(" + 1")
