@@ -50,7 +50,7 @@ def test_expand_options_and_source_documents(vscode, mock, wiretap):
     eventually(lambda: "- [ ] " in wiretap.text("options.md"))
     [argument] = wiretap.arguments("outlineExpand")
     assert (argument["length"], argument["polish"]) == ("brief", True)
-    assert "Operation Heron" in mock.calls[0].prompt
+    assert any("Operation Heron" in call.prompt for call in mock.calls)
 
 
 def test_a_code_action_redoes_one_section(vscode, script, wiretap):

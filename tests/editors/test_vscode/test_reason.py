@@ -152,7 +152,7 @@ def test_files_and_images_are_added_by_hand_and_a_link_leads_to_its_own_file(vsc
     expect(vscode.cursor).to_contain_text("Ln 3,")
 
 
-def test_a_notebook_s_cell_can_be_asked_about(vscode, script, mock):
+def test_a_notebook_s_cell_can_be_asked_about(vscode, script, mock, wiretap):
     cell = {"cell_type": "code", "source": CODE, "metadata": {}, "outputs": []}
     notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}
     (vscode.work / "cells.ipynb").write_text(json.dumps(notebook))
@@ -162,5 +162,7 @@ def test_a_notebook_s_cell_can_be_asked_about(vscode, script, mock):
     vscode.run("Thought: Concise Reason")
     vscode.answer("about this code", "Why does it fail?")
     vscode.panel.locator("[data-state=done]").get_by_role("link", name="line 3").first.click()
-    expect(vscode.cursor).to_contain_text("Ln 3,")
+    vscode.wait_for_focus("cells.ipynb")
+    vscode.type("#")
+    eventually(lambda: "#    return total" in wiretap.text("cells.ipynb"))
     assert "return total / len(values)" in mock.calls[0].prompt

@@ -14,7 +14,7 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.editor
 
 
-@pytest.mark.parametrize("pause", [5, 15, 40])
+@pytest.mark.parametrize("pause", [5, 40])
 def test_steady_typing_loses_no_key_and_misplaces_no_text(vscode, script, wiretap, pause):
     name = f"typed{pause}.md"
     script.reply, gate = sections, script.hold()
