@@ -15,6 +15,7 @@ from tests.editors.test_vscode.steps import (
     copied,
 )
 from tests.mock_server import Raw
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.editor
 
@@ -46,6 +47,7 @@ def test_model_text_loads_nothing_and_links_to_no_command(vscode, script, other)
     ask(vscode, script, "lure.py", lambda call: f"{lures}\n#### Look.")
     expect(vscode.button("Copy")).to_be_visible()
     expect(vscode.panel.locator("main")).to_contain_text("closeAllEditors")
+    expect(vscode.panel.locator("main")).to_contain_text(f"[c]({other.url})")
     expect(vscode.panel.locator("main img, main a:not([data-line])")).to_have_count(0)
 
     script.reply = lambda call: Raw(400, {"error": {"message": lures}})
