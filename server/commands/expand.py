@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
-from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
 from thoughtls.server.commands.command import Caller, Command, Result
@@ -102,7 +101,7 @@ class Expand(Command):
 
 def _naming(label: str, sentences: Sequence[str]) -> list[str]:
     """A remark that quotes the start of the first few."""
-    starts = (shorten(each, _QUOTED_LENGTH, placeholder="…") for each in sentences[:_QUOTED])
-    quoted = ['"' + each.removesuffix(".") + '"' for each in starts]
+    firsts = (each.removesuffix(".") for each in sentences[:_QUOTED])
+    quoted = [f'"{s}"' if len(s) <= _QUOTED_LENGTH else f'"{s[:_QUOTED_LENGTH]}…"' for s in firsts]
     more = f" and {len(sentences) - _QUOTED:,} more" if len(sentences) > _QUOTED else ""
     return [f"{label}: {', '.join(quoted)}{more}."] if sentences else []

@@ -1,7 +1,6 @@
 """The steps of the method, and the draft that they share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from thoughtls.strategies.errors import ModelError
@@ -28,7 +27,6 @@ _POINTS_IN_VIEW = 40
 """A section sees this much of a long outline, which keeps the cost linear."""
 _POLISHED_LENGTH = (0.6, 1.5)
 """Of the draft's. A rewrite outside this range has lost or invented much."""
-_UNNAMED = "…"
 
 
 class Drafting:
@@ -85,7 +83,7 @@ class Drafting:
         may_decline = self._is_ours_to_route and not self._kind
         if self._material:
             self._groups = await self._material.outline(may_decline=may_decline)
-            self._partial.points = [Point(group.title or _UNNAMED) for group in self._groups]
+            self._partial.points = [Point(group.title) for group in self._groups]
             return
 
         def show(text: str) -> None:
@@ -235,13 +233,8 @@ class Drafting:
     async def _section(self, index: int, show: OnText) -> str:
         if not (self._material and self._groups[index].facts):
             return await self._with_blanks(await self._writer.section(*self._in_view(index), show))
-        point = self.points[index]
-        is_checklist = self._brief.checklist or point.checklist
-        title, text = await self._material.section(self._groups[index], is_checklist, show)
-        self._partial.points = [
-            replace(each, title=title) if each is point else each for each in self.points
-        ]
-        return text
+        is_checklist = self._brief.checklist or self.points[index].checklist
+        return await self._material.section(self._groups[index], is_checklist, show)
 
     async def _with_blanks(self, text: str, had_notes: bool = False) -> str:
         if self._material:

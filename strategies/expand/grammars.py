@@ -39,13 +39,20 @@ def one_of(words: Sequence[str]) -> str:
     return 'root ::= " " (' + " | ".join(f'"{word}"' for word in words) + ")"
 
 
-def line_for_each(count: int, *, with_code: bool, with_title: bool) -> str:
-    """No note can be skipped or added."""
+def line_for_each(count: int, *, with_code: bool) -> str:
+    """No note can be skipped or added. One that starts in lower case cannot just be copied."""
     banned = "" if with_code else "`"
-    title = r'" " capital [^\n:*(]* "\n" "\n"?' if with_title else ""
     # A model that may not end the last line as it likes goes on writing in it.
     return rf"""
-root ::= {title} line ("\n" line){{{count - 1}}} "\n"{{0,2}}
-line ::= "- " [^\n*{banned}] [^\n{banned}]+
+root ::= line ("\n" line){{{count - 1}}} "\n"{{0,2}}
+line ::= "- " [^a-z\n* {banned}] [^\n{banned}]+
+"""
+
+
+def headings(count: int) -> str:
+    numbered = ' "\\n" '.join(f'"{number}. " heading' for number in range(1, count + 1))
+    return rf"""
+root ::= {numbered} "\n"{{0,2}}
+heading ::= capital [^\n:;*(]*
 {_CAPITAL}
 """

@@ -36,10 +36,7 @@ def notes_in(call):
 
 def faithful(call):
     if call.request.label.startswith("facts"):
-        return (
-            "".join(f"- {note[0].upper()}{note[1:]}.\n" for note in notes_in(call))
-            + "Subtopic: Rules"
-        )
+        return "".join(f"- {note[0].upper()}{note[1:]}.\n" for note in notes_in(call))
     return helpful(call)
 
 
@@ -82,6 +79,7 @@ def test_a_faithful_rewording_stays(note, sentence):
         ("logs kept 30 days", "Logs are kept for some days."),
         ("logs kept 30 days", "Logs are kept for 30 days in Splunk."),
         ("logs 30 days, mail 90 days", "Logs stay 90 days, and mail stays 30 days."),
+        ("the p95 is slow today", "The page 95 is slow today."),
         ("guests may not print", "Guests may print."),
         ("guests print only in colour", "Guests print in colour."),
         ("pay before the trip", "Pay after the trip."),

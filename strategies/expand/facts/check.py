@@ -106,7 +106,7 @@ class Checker:
             if not (each.may_be_a_word or any(_gives(source, each) for source in given))
         ]
         invented += [
-            (span, "command" if text[span.start] == "`" else "address")
+            (span, _kind_of_literal(span.of(text)))
             for span in terms.literals
             if not known.has_literal(span.of(text))
         ]
@@ -249,6 +249,12 @@ class Checker:
 
     def _of_source(self, text: str) -> Terms:
         return terms_of(text, self.source_language)
+
+
+def _kind_of_literal(literal: str) -> str:
+    if literal.startswith(("`", "-")):
+        return "command"
+    return "address" if "@" in literal or "/" in literal else "name"
 
 
 def _gives(source: Terms, quantity: Quantity) -> bool:

@@ -7,17 +7,17 @@ from itertools import groupby
 
 from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.errors import InputError
-from thoughtls.strategies.expand import grammars
 from thoughtls.strategies.expand.brief import Brief
 from thoughtls.strategies.expand.cleaning import tidy
 from thoughtls.strategies.expand.context import Context
 from thoughtls.strategies.expand.facts import plan
 from thoughtls.strategies.expand.facts.check import Checker
-from thoughtls.strategies.expand.facts.fact import Fact
+from thoughtls.strategies.expand.facts.fact import Fact, ends_a_sentence
+from thoughtls.strategies.expand.facts.headings import with_headings
 from thoughtls.strategies.expand.facts.plan import Group
 from thoughtls.strategies.expand.facts.read import read_facts
 from thoughtls.strategies.expand.facts.statements import joined, read_statements, replaced
-from thoughtls.strategies.expand.facts.telling import Teller, Told, as_table, first_words
+from thoughtls.strategies.expand.facts.telling import Teller, Told, as_table
 from thoughtls.strategies.expand.site import Site
 from thoughtls.strategies.expand.skeleton import read_titles
 from thoughtls.strategies.expand.writer import ask
@@ -85,15 +85,11 @@ class Material:
 
     async def outline(self, *, may_decline: bool) -> list[Group]:
         """Empty if the model declines. A small one cannot sort notes, so the embedder does."""
-        asks_model = self._brief.skeleton_only or not self._tools.model.abilities.small
-        if asks_model and (groups := await self._outline_by_model(may_decline)) is not None:
+        is_small = self._tools.model.abilities.small
+        if not is_small and (groups := await self._outline_by_model(may_decline)) is not None:
             return groups
         groups = await plan.grouped(self._chosen, self._brief.points, self._encodings)
-        if self._brief.skeleton_only:
-            return [
-                replace(each, title=each.title or first_words(each.facts[0])) for each in groups
-            ]
-        return groups
+        return await with_headings(groups, self._context.style, self._checker, self._tools)
 
     async def shares(self) -> list[Group]:
         """For the user's own points. The sections that are written compete for the facts too."""
@@ -117,8 +113,8 @@ class Material:
             shares[0] += [fact for fact in kept if not self._checker.is_stated(fact, retold)]
         return [Group(title, share) for title, share in zip(titles, shares, strict=False)]
 
-    async def section(self, group: Group, is_checklist: bool, on_text: OnText) -> tuple[str, str]:
-        """Its title and its text, which has every one of its facts."""
+    async def section(self, group: Group, is_checklist: bool, on_text: OnText) -> str:
+        """Its text, which has every one of its facts."""
         is_list = is_checklist or all(fact.is_step or fact.table_head for fact in group.facts)
         teller = Teller(self._site.topic, self._context, self._checker, self._tools, is_list)
         parts = _parts(group.facts, _FACTS_IN_A_CALL[self._tools.model.abilities.small])
@@ -134,7 +130,7 @@ class Material:
 
         async def tell(index: int) -> Told:
             if texts[index]:
-                return Told("", [])
+                return Told([])
             told = await teller.tell(group.title, parts[index], shower(index))
             texts[index] = _laid_out(told, is_list, is_by_line)
             return told
@@ -142,10 +138,8 @@ class Material:
         told = await concurrently(tell, range(len(parts)))
         self._used.update(group.facts)
         self.unsupported += [sentence for each in told for sentence in each.unsupported]
-        title = next(filter(None, (group.title, *(each.title for each in told))), "")
         marker = "- [ ] " if is_checklist else "{number}. "
-        text = _in_one_list(texts, marker) if is_list else "\n\n".join(texts)
-        return title or first_words(group.facts[0]), text
+        return _in_one_list(texts, marker) if is_list else "\n\n".join(texts)
 
     async def checked(self, text: str, *, had_notes: bool) -> str:
         """For text whose shape is not ours to mend: a piece in one voice, or one with no facts."""
@@ -181,14 +175,11 @@ class Material:
             [Message("user", "\n\n".join([*or_whole, asked, *self._context.style]))],
             max_tokens=30 * most + 4 * len(passages) + 40,
             label="skeleton",
-            grammar=grammars.skeleton(2, most) if self._brief.skeleton_only else None,
         )
         reply = await ask(tools, request)
         titles = read_titles(reply.text, most) if reply.complete else []
         if not titles:
             return [] if may_decline and "WHOLE" in reply.text else None
-        if self._brief.skeleton_only:
-            return [Group(title, ()) for title in titles]
         waiting = dict(enumerate(passages, 1))
         shares = [
             [fact for n in _numbers_after(title, reply.text) for fact in waiting.pop(n, ())]
@@ -230,7 +221,8 @@ def _as_written(part: Sequence[Fact], title: str, is_checklist: bool) -> str:
 
 def _laid_out(told: Told, is_list: bool, is_by_line: bool) -> str:
     """A line for each note keeps a small model on track. The reader gets a paragraph."""
-    if is_list:
+    has_fragments = any(not ends_a_sentence(each.text) for each in told.statements)
+    if is_list or (is_by_line and has_fragments):
         leads = ("\n- " if each.starts_a_line else " " for each in told.statements)
         text = "".join(lead + each.text for lead, each in zip(leads, told.statements, strict=True))
     else:

@@ -14,7 +14,10 @@ from thoughtls.strategies.expand.facts.terms import words_of
 from thoughtls.strategies.tasks import in_thread
 
 _PASSAGES_TO_EMBED = 300
+_LONGEST_PASSAGE = 20
 _PASSAGE_START = 600
+_LONG = 3
+"""A source of this many times what a draft can hold is mostly about other things."""
 _NEAR_THE_BEST = 0.65
 """Of the best passage's relevance, what another from a long source needs."""
 _BELONGS = 0.25
@@ -22,6 +25,10 @@ _BELONGS = 0.25
 _NEIGHBOURLY = 0.15
 """What it counts that two passages follow each other, since notes tend to stay on a subject."""
 _FACTS_IN_A_SECTION = 5
+_EVENNESS = 0.25
+"""How much slower large groups are to grow, so that the sections come out of like size."""
+_SHORTEST_SENTENCE = 8
+"""In words: what even the shortest note takes up in a draft."""
 _WORD_START = 5
 """Words with that many first letters in common count as one, in any language."""
 
@@ -39,17 +46,18 @@ async def relevant(
     facts: Sequence[Fact], subjects: Sequence[str], words: int, encodings: Encodings
 ) -> list[Fact]:
     """All of them if they fit in that many words, else the passages nearest to the subjects."""
-    if sum(fact.size for fact in facts) <= words:
+    if _cost(facts) <= words:
         return list(facts)
     passages = passages_of(facts)
     shared = await in_thread(_shared_words, passages, subjects)
     likeliest = np.argsort(-shared.max(axis=1), kind="stable")[:_PASSAGES_TO_EMBED]
     passages = [passages[index] for index in likeliest]
     scores = (await _likeness(passages, subjects, encodings, shared[likeliest])).max(axis=1)
+    least = _NEAR_THE_BEST * scores.max() if _cost(facts) > _LONG * words else -np.inf
     chosen: set[Fact] = set()
     for index in np.argsort(-scores, kind="stable"):
-        size = sum(fact.size for fact in passages[index])
-        if scores[index] >= _NEAR_THE_BEST * scores.max() and (size <= words or not chosen):
+        size = _cost(passages[index])
+        if scores[index] >= least and (size <= words or not chosen):
             chosen.update(passages[index])
             words -= size
     return [fact for fact in facts if fact in chosen]
@@ -91,32 +99,43 @@ async def grouped(facts: Sequence[Fact], most: int, encodings: Encodings) -> lis
 
 
 async def _clustered(parts: Sequence[Passage], count: int, encodings: Encodings) -> list[Passage]:
-    """Joins the nearest two until that many are left. Steps join only their neighbours."""
     if len(parts) <= count:
         return list(parts)
     vectors = await _vectors([_wording(part) for part in parts], encodings)
+    return await in_thread(_nearest_joined, parts, vectors, count)
+
+
+def _nearest_joined(parts: Sequence[Passage], vectors: Vectors, count: int) -> list[Passage]:
+    """Average linkage, until that many are left. Steps join only their neighbours."""
     apart = np.abs(np.subtract.outer(range(len(parts)), range(len(parts))))
-    is_step = np.array([any(fact.is_step for fact in part) for part in parts])
     distance = 1 - vectors @ vectors.T + _NEIGHBOURLY * np.minimum(apart - 1, 2)
-    in_order = np.logical_or.outer(is_step, is_step)
-    clusters = [[index] for index in range(len(parts))]
+    touch = apart == 1
+    is_step = np.array([any(fact.is_step for fact in part) for part in parts])
+    sizes = np.array([len(part) for part in parts], float)
+    clusters = {index: [index] for index in range(len(parts))}
+    np.fill_diagonal(distance, np.inf)
     while len(clusters) > count:
-        members = np.zeros((len(clusters), len(parts)))
-        for row, cluster in zip(members, clusters, strict=True):
-            row[cluster] = 1 / len(cluster)
-        sizes = np.array([sum(len(parts[index]) for index in cluster) for cluster in clusters])
-        # Large clusters are slower to grow, so that the sections come out of like size.
-        cost = (members @ distance @ members.T) * np.add.outer(sizes, sizes) ** 0.25
-        touch = members @ (apart == 1) @ members.T > 0
-        cost[(members @ in_order @ members.T > 0) & ~touch] = np.inf
-        np.fill_diagonal(cost, np.inf)
-        first, second = sorted(map(int, np.unravel_index(cost.argmin(), cost.shape)))
-        clusters[first] = sorted(clusters[first] + clusters.pop(second))
-    return [[fact for index in cluster for fact in parts[index]] for cluster in clusters]
+        cost = distance * np.add.outer(sizes, sizes) ** _EVENNESS
+        cost[np.logical_or.outer(is_step, is_step) & ~touch] = np.inf
+        one, other = sorted(map(int, np.unravel_index(cost.argmin(), cost.shape)))
+        pair = [one, other]
+        distance[one] = distance[:, one] = np.average(distance[pair], axis=0, weights=sizes[pair])
+        distance[other] = distance[:, other] = np.inf
+        touch[one] = touch[:, one] = touch[pair].any(axis=0)
+        is_step[one], sizes[one] = is_step[pair].any(), sizes[pair].sum()
+        clusters[one] += clusters.pop(other)
+    return [[fact for at in sorted(each) for fact in parts[at]] for each in clusters.values()]
+
+
+def _cost(facts: Sequence[Fact]) -> int:
+    return sum(max(fact.size, _SHORTEST_SENTENCE) for fact in facts)
 
 
 def passages_of(facts: Sequence[Fact]) -> list[Passage]:
-    return [list(passage) for _, passage in groupby(facts, lambda fact: fact.passage)]
+    runs = (list(run) for _, run in groupby(facts, lambda fact: fact.passage))
+    return [
+        run[n : n + _LONGEST_PASSAGE] for run in runs for n in range(0, len(run), _LONGEST_PASSAGE)
+    ]
 
 
 def _wording(passage: Passage) -> str:

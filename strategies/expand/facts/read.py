@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import PurePath
 
 from thoughtls.strategies.expand.facts import emails, programs
@@ -20,7 +20,6 @@ _LONGEST_TITLE = 12
 _LONGEST_FACT = 120
 """In words. Text with no full stops is cut into pieces of this size."""
 _SENTENCES_IN_A_PASSAGE = 4
-_ROWS_IN_A_PASSAGE = 20
 _NARROWEST_WRAP = 60
 _WRAP_SLACK = 10
 """People wrap by eye, and proportional type leaves lines of uneven length."""
@@ -57,6 +56,7 @@ def _facts_of(source: Source) -> Iterator[Fact]:
 
 def _prose(text: str, dialect: Dialect) -> list[Fact]:
     blocks = read_blocks(text, dialect)
+    has_headings = any(block.kind == "heading" for block in blocks[1:])
     facts: list[Fact] = []
     headings: list[tuple[int, str]] = []
     parents: list[tuple[int, str, object]] = []
@@ -83,7 +83,7 @@ def _prose(text: str, dialect: Dialect) -> list[Fact]:
         lead_in = ""
         if has_list and statements and _leads_in(statements[-1]):
             lead_in = statements.pop().rstrip(":：")
-        if column < 0 and _is_label(lead_in) and not statements and not _has_headings(blocks):
+        if column < 0 and _is_label(lead_in) and not statements and not has_headings:
             headings = [(1, lead_in)]
             continue
         prefix = "".join(f"{words}: " for _, words, _ in parents if words)
@@ -99,10 +99,6 @@ def _prose(text: str, dialect: Dialect) -> list[Fact]:
                 passage = object()
         parents.append((column, lead_in, passage))
     return facts
-
-
-def _has_headings(blocks: Sequence[Block]) -> bool:
-    return any(block.kind == "heading" for block in islice(blocks, 1, None))
 
 
 def _is_title(text: str, blocks: Sequence[Block]) -> bool:
@@ -142,9 +138,16 @@ def _statements(content: str) -> list[str]:
             runs[-1].append(line)
         else:
             runs.append([line])
-    texts = (_plain(" ".join(run)) for run in runs)
-    sentences = (span.of(text) for text in texts for span in sentence_spans(text))
+    sentences = (each for run in runs for each in _sentences(_plain(" ".join(run))))
     return [piece for sentence in sentences for piece in _pieces(sentence)]
+
+
+def _sentences(line: str) -> list[str]:
+    """A fragment at the end, such as the answer after a question, means nothing by itself."""
+    found = [span.of(line) for span in sentence_spans(line)]
+    if len(found) > 1 and not (ends_a_sentence(line) or line.endswith((":", "："))):
+        found[-2:] = [" ".join(found[-2:])]
+    return found
 
 
 def _pieces(sentence: str) -> list[str]:
@@ -184,9 +187,8 @@ def _rows(table: str, heading: str) -> Iterator[Fact]:
     rows = [f"| {line.removeprefix('|').removesuffix('|').strip()} |" for line in lines]
     if len(rows) == 1:
         yield Fact(rows[0].strip("| "), object(), heading)
-    for number, row in enumerate(rows[1:]):
-        if not number % _ROWS_IN_A_PASSAGE:
-            passage = object()
+    passage = object()
+    for row in rows[1:]:
         columns = len(re.findall(r"(?<!\\)\|", rows[0])) - 1
         yield Fact(row, passage, heading, table_head=f"{rows[0]}\n|{'---|' * columns}")
 

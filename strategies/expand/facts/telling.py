@@ -1,6 +1,5 @@
 """The plan for one section's facts: write, check, and refine once against what fails."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -23,7 +22,6 @@ from thoughtls.strategies.markup import fenced
 from thoughtls.strategies.model import Message, OnText, Request, estimate_tokens
 from thoughtls.strategies.tools import Tools
 
-_SUBTOPIC = re.compile(r"(?im)^[#* ]*Subtopic\b[*: ]*(.*)")
 _LONGEST_INLINE_COMMAND = 120
 _LONGER_THAN_ITS_NOTE = 15
 _ITEM = "\n- "
@@ -33,14 +31,12 @@ _ITEM = "\n- "
 class Told:
     """Some facts as text, with every one of them in it."""
 
-    title: str
     statements: Sequence[Statement]
     unsupported: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class _Attempt:
-    title: str
     review: Review
     second: Review | None = None
     """Of what was written for the facts that the first text lost."""
@@ -55,8 +51,6 @@ class Teller:
     is_list: bool
 
     async def tell(self, title: str, facts: Sequence[Fact], on_text: OnText) -> Told:
-        """Without a title, the model is asked for one."""
-
         def worth_retrying(review: Review) -> list[Fact]:
             """A fact that its source has as a sentence needs no model."""
             lost = [fact for fact in facts if fact not in review.stated_by]
@@ -64,12 +58,12 @@ class Teller:
             return [fact for fact in lost if is_translated or not _is_a_sentence(fact.text)]
 
         async def write(_: object, __: int) -> _Attempt:
-            named, text = await self._written(title, facts, on_text, is_second=False)
-            return _Attempt(named, await self.checker.review(read_statements(text), facts))
+            text = await self._written(title, facts, on_text, is_second=False)
+            return _Attempt(await self.checker.review(read_statements(text), facts))
 
         async def refine(attempt: _Attempt) -> _Attempt:
             lost = worth_retrying(attempt.review)
-            _, text = await self._written(title, lost, lambda _: None, is_second=True)
+            text = await self._written(title, lost, lambda _: None, is_second=True)
             return replace(attempt, second=await self.checker.review(read_statements(text), lost))
 
         trace = Trace()
@@ -89,21 +83,19 @@ class Teller:
 
     async def _written(
         self, title: str, facts: Sequence[Fact], on_text: OnText, *, is_second: bool
-    ) -> tuple[str, str]:
-        tools, wants_title = self.tools, not (title or is_second)
+    ) -> str:
+        tools = self.tools
         by_line = is_second or self._is_by_line
         prompt = "facts-steps" if self.is_list else "facts-by-line" if by_line else "facts"
         notes = "\n".join(f"- {_under(title, fact, fact.note)}" for fact in facts)
         topic = ": ".join(filter(None, (self.topic, title)))
-        opening = "Subtopic:" if wants_title else f"Subtopic: {title or self.topic}\n"
-        opening = opening if by_line and tools.model.abilities.prefill else ""
         asked = [
             *([] if by_line else self.context.surroundings),
             tools.prompt("expand/notes", topic=topic, notes=notes),
             *self.context.style,
             *[tools.prompt("expand/facts-keep")] * is_second,
-            *[tools.prompt("expand/facts-title")] * (wants_title and not by_line),
         ]
+        grammar = grammars.line_for_each(len(facts), with_code=any("`" in f.text for f in facts))
         longest = _LONGER_THAN_ITS_NOTE + 2 * max(fact.size for fact in facts)
 
         def runs_on(text: str) -> bool:
@@ -117,27 +109,14 @@ class Teller:
             max_tokens=(2 if by_line else 4) * (estimate_tokens(notes) + 15 * len(facts) + 20),
             label="facts again" if is_second else "facts",
             until=runs_on if by_line else None,
-            prefill=opening,
             shared=1,
             shared_is_public=True,
-            grammar=grammars.line_for_each(
-                len(facts), with_code=any("`" in f.text for f in facts), with_title=wants_title
-            )
-            if by_line
-            else None,
+            grammar=grammar if by_line else None,
         )
 
-        def body(text: str) -> str:
-            return section_text(_SUBTOPIC.sub("", opening + text), title or self.topic)
-
-        reply = await ask(tools, request, lambda text: on_text(body(text)))
-        text = (
-            reply.text
-            if reply.complete and not (by_line and runs_on(reply.text))
-            else whole_sentences(reply.text)
-        )
-        named = _SUBTOPIC.search(opening + text)
-        return named[1].strip('*. "') if named else "", body(text)
+        reply = await ask(tools, request, lambda text: on_text(section_text(text, title)))
+        is_whole = reply.complete and not (by_line and runs_on(reply.text))
+        return section_text(reply.text if is_whole else whole_sentences(reply.text), title)
 
     def _mended(self, attempt: _Attempt, title: str, facts: Sequence[Fact]) -> Told:
         """Each lost fact goes where it was attempted, or after the fact before it."""
@@ -162,19 +141,7 @@ class Teller:
         unsupported = [texts[s][0].partition("\n")[0] for s in review.unsupported if texts[s]]
         texts[statements[0]][:0] = opening
         mended = replaced(statements, [texts[each] for each in statements])
-        return Told(title or self._checked_title(attempt.title, facts), mended, unsupported)
-
-    def _checked_title(self, title: str, facts: Sequence[Fact]) -> str:
-        """A fact's first words, if the model gave no title or made something up in it."""
-        is_sound = title and self.checker.with_blanks(Statement("\n## ", title), facts) == title
-        return title if is_sound else first_words(facts[0])
-
-
-def first_words(fact: Fact) -> str:
-    words = " ".join(re.split(r"[:,.|] | [(`]", fact.in_context.strip("| "))[0].split()[:4]).strip(
-        "`."
-    )
-    return words[:1].upper() + words[1:]
+        return Told(mended, unsupported)
 
 
 def as_table(rows: Sequence[Fact]) -> str:

@@ -19,7 +19,7 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
 _LITERAL = re.compile(
     r"`[^`]+`|\bhttps?://[^\s`)>]*[^\s`.,;:)>]|(?<![\w.+-])[\w.+-]+@\w[\w.-]*\w"
     r"|(?<![\w-])(?:--|#)[a-z][\w-]+|(?<![\w/.])[.~]{0,2}/[a-z][\w./-]*\w"
-    r"|\b[A-Za-z]\w*_\w+|\b[a-z][\w-]+(?:\.[a-z]{2,})+\b"
+    r"|\b[A-Za-z]\d+(?:\.\d+)*\b|\b[A-Za-z]\w*_\w+|\b[a-z][\w-]+(?:\.[a-z]{2,})+\b"
 )
 _QUANTITY = re.compile(
     rf"(?P<sign>[$€£¥] ?)?(?:(?P<hour>\d\d?):(?P<minute>\d\d)\b|(?P<digits>{NUMBER})"
