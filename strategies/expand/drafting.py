@@ -73,6 +73,10 @@ class Drafting:
             self._kind = "document"
         elif self._tools.model.abilities.small and self._site.topic and is_used:
             self._kind = await kind_of(self._site.topic, self._tools)
+        if self._tools.model.abilities.small:
+            self._writer.add_example("points" if self._kind == "points" else "document")
+            if self.points and self._tools.model.abilities.prefill and not brief.sources:
+                await self._writer.recall_instructions()
 
     async def share_facts(self) -> None:
         if self._material:

@@ -22,7 +22,7 @@ from thoughtls.strategies.model import Message, OnText, Reply, Request, estimate
 from thoughtls.strategies.text.fences import fences
 from thoughtls.strategies.tools import Tools
 
-SECTION_WORDS = {"brief": 35, "normal": 70, "long": 150}
+_WORDS = {"brief": 35, "normal": 70, "long": 150}
 _ITEMS = {"brief": 2, "normal": 4, "long": 6}
 _TOKENS_PER_WORD = 5
 """Enough for any script. It is a ceiling, not an aim."""
@@ -36,13 +36,29 @@ class Writer:
         self._tools = tools
         self._abilities = tools.model.abilities
         self._topic = site.topic
-        self._words = SECTION_WORDS[brief.length]
+        self._words = _WORDS[brief.length]
         self._checklist = brief.checklist or any(point.checklist for point in site.points)
         self._kind = "checklist" if self._checklist else "document"
         self._context = context
         sizes = {"points": brief.points, "words": self._words, "items": _ITEMS[brief.length]}
         self._instructions = [Message("system", tools.prompt(f"expand/{self._kind}", **sizes))]
         self._opening = self._in_context(tools.prompt("expand/topic", topic=site.topic))
+
+    def add_example(self, kind: str) -> None:
+        """A small model writes advice about a document until it has seen one written."""
+        name = "checklist" if self._checklist else kind
+        turns = self._tools.prompt(f"expand/example-{name}").split("\n---\n")
+        self._instructions += [
+            Message("assistant" if number % 2 else "user", turn)
+            for number, turn in enumerate(turns)
+        ]
+
+    async def recall_instructions(self) -> None:
+        """Has the embedded engine take them from its disk cache, where no outline call does."""
+        messages, shared = [*self._instructions, Message("user", "-")], len(self._instructions)
+        await ask(
+            self._tools, Request(messages, 1, "instructions", shared=shared, shared_is_public=True)
+        )
 
     async def skeleton(self, on_text: OnText, variant: int, *, may_decline: bool) -> list[str]:
         """Empty if the reply is no outline, which is how a model says to write in one piece."""
