@@ -39,7 +39,7 @@ def test_two_nameless_buffers_merge_into_a_new_unsaved_one(nvim):
     merged = nvim.focus_right()
     assert all(part in nvim.text() for part in ("30 days", "60 days", "office 📦", "intranet"))
     assert nvim.text().count("must be in writing") == 1
-    assert (merged.modified, merged.filetype) == (True, "markdown")
+    assert (merged.modified, merged.filetype, merged.line) == (True, "markdown", 1)
     assert list(nvim.work.iterdir()) == []
     nvim.keys(":write<CR>")
     assert (nvim.work / "merged.md").read_text() == nvim.text()

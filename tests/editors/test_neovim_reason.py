@@ -195,17 +195,16 @@ def test_a_pasted_question_is_kept_until_it_is_asked(nvim, code, mock):
     assert nvim.text() == "\n"
 
 
-@pytest.mark.parametrize(("keys", "follows"), [("", True), ("<C-w>bgg", False)])
-def test_the_panel_scrolls_unless_the_user_moved_up(nvim, script, code, keys, follows):
-    steps = [f"Step {number} holds.\n" for number in range(90)]
-    script.reply, gate = lambda call: ["".join(steps[:60]), *steps[60:], "#### Yes."], script.hold()
+@pytest.mark.parametrize(("keys", "in_view"), [("", "Certainly."), ("<C-w>bk", "Step 55")])
+def test_the_panel_follows_an_answer_unless_the_user_moved_up(nvim, script, code, keys, in_view):
+    steps = "".join(f"Step {number} holds.\n" for number in range(60))
+    script.reply, gate = lambda call: [steps, "So it is.\n#### Certainly."], script.hold()
     nvim.keys(":Thought reason --style=full Why?<CR>")
     eventually(lambda: any("Step 58" in panel.in_view for panel in nvim.panels()), 20)
     nvim.keys(keys)
     gate.set()
     nvim.ending()
-    [panel] = nvim.panels()
-    assert ("Step 89" in panel.in_view, "Why?" in panel.in_view) == (follows, not follows)
+    assert in_view in nvim.panels()[0].in_view
 
 
 def test_files_and_images_are_added_by_hand(nvim, code, mock):

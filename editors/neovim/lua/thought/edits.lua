@@ -67,6 +67,7 @@ end
 ---@param buf integer
 ---@param edits lsp.TextEdit[] In the order of the text
 local function change_buffer(buf, edits)
+  local was_empty = buffers.is_empty(buf)
   keeping_selection(buf, function()
     break_undo(buf)
     for edit in vim.iter(edits):rev() do
@@ -74,6 +75,10 @@ local function change_buffer(buf, edits)
     end
     break_undo(buf)
   end)
+  -- A new document is read from the top.
+  for _, win in ipairs(was_empty and vim.fn.win_findbuf(buf) or {}) do
+    vim.api.nvim_win_set_cursor(win, { 1, 0 })
+  end
 end
 
 ---Neovim's own handler drops a stale edit yet reports success, and never checks version 0.

@@ -156,6 +156,19 @@ local function redraw(buf, from)
   end
 end
 
+---A finished run puts its conclusion first, where following the text may have hidden it.
+---@param buf integer
+local function bring_start_into_view(buf)
+  local start = panels[buf][#panels[buf]].top + 1
+  for win in vim.iter(vim.fn.win_findbuf(buf)):filter(is_following) do
+    if vim.fn.line("w0", win) > start then
+      vim.api.nvim_win_call(win, function()
+        vim.fn.winrestview({ topline = start, lnum = start })
+      end)
+    end
+  end
+end
+
 ---@return thought.Turn? turn The one under the cursor, if that is in a panel
 function M.current()
   return vim.iter(panels[vim.api.nvim_get_current_buf()] or {}):rfind(function(turn)
@@ -209,11 +222,10 @@ function M.show(run, reveal)
   end
   redraw(buf, index)
   if reveal then
-    local win = M.reveal(buf)
-    if run.command ~= "reason" and run.state ~= "running" then
-      -- What a finished draft or merge has to say is read from the top.
-      vim.api.nvim_win_set_cursor(win, { 1, 0 })
-    end
+    M.reveal(buf)
+  end
+  if run.state ~= "running" and last_run(buf) == run then
+    bring_start_into_view(buf)
   end
   return vim.fn.bufwinid(buf) ~= -1
 end
