@@ -81,11 +81,6 @@ def move_anchor(move: int, source: str) -> str:
     return f"**⚠ Move {move}: {_escaped(source)} has it here.** <!-- thought-ls:move -->"
 
 
-def write_conflict(versions: Sequence[Version]) -> str:
-    lines = conflict_lines([(v.source, v.text.splitlines(), "\n" in v.text) for v in versions])
-    return "\n".join(prefix + (line or "") for prefix, line in lines)
-
-
 def find_conflicts(text: str) -> list[MarkedConflict]:
     """The open conflicts. A mark inside a code block, or edited past recognition, is plain text."""
     if _TAG not in text:

@@ -5,9 +5,10 @@ import pytest
 from tests.editors.programs import servers_under
 from tests.editors.scenes import BASE, BOTH, LATER, MOVED, OURS, THEIRS
 from tests.server.word_files import docx, p
+from tests.strategies.merge.helpers import write_conflict
 from tests.waiting import eventually
 from thoughtls.server.inputs import read_document
-from thoughtls.strategies.merge.marks import Version, write_conflict
+from thoughtls.strategies.merge.marks import Version
 
 pytestmark = [pytest.mark.editor, pytest.mark.timeout(60)]
 

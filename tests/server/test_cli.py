@@ -80,7 +80,6 @@ def test_a_failed_model_is_status_1(cli, mock):
 
 
 def test_a_cap_on_calls_holds(cli, mock):
-    """Report 22."""
     done = cli("expand", "--file", "-", stdin="- a\n- b\n- c\n- d\n- e\n- f\n- g\n", max_calls=5)
     assert (done.returncode, len(mock.calls)) == (1, 5)
     assert "max_calls" in done.stderr
@@ -195,7 +194,6 @@ def test_doctor_survives_a_narrow_locale(cli, mock, monkeypatch, encoding):
 
 
 def test_doctor_shows_origins_finds_servers_and_calls(cli, mock, tmp_path):
-    """Report 23."""
     (tmp_path / "user-config.toml").write_text("timeout = 77\n[merge]\nconcurrency = 2")
     mock.pages = {"/v1/models": {"data": [{"id": "local-one"}]}}
     done = cli("doctor", "--model", "flagged", api_key="dummy-key", local_servers=mock.url)

@@ -40,7 +40,6 @@ def start_held(client, mock, text=OUTLINE, streams=2):
     ],
 )
 def test_a_topic_lands_at_the_cursor(client, text, at, expected):
-    """Report 1."""
     uri = client.open("a.md", text)
     ending = client.expand(uri, at, prompt="Launch")
     assert client.texts[uri] == expected
@@ -49,14 +48,12 @@ def test_a_topic_lands_at_the_cursor(client, text, at, expected):
 
 
 def test_a_range_past_the_line_end_is_clamped(client, mock):
-    """Report 2."""
     uri = client.open("a.md", "abc\n\nother\n")
     client.expand(uri, span(0, 0, 0, 2147483647))
     assert mock.calls[0].last.endswith("List the sections for: abc")
 
 
 def test_the_rest_of_a_partly_selected_line_survives(client, mock):
-    """Report 3."""
     uri = client.open("a.md", "TODO: launch plan (Q3)\n")
     client.expand(uri, span(0, 6, 0, 17))
     assert mock.calls[0].last.endswith("List the sections for: launch plan")
@@ -70,7 +67,6 @@ def test_one_character_is_a_cursor(client):
 
 
 def test_only_the_buffer_that_was_asked_changes(client, mock, gate):
-    """Report 4."""
     uri, run = start_held(client, mock)
     other = client.open("b.md", OUTLINE)
     assert "Thought: Cancel" in client.actions(other, span(0))
@@ -80,7 +76,6 @@ def test_only_the_buffer_that_was_asked_changes(client, mock, gate):
 
 
 def test_typing_above_and_inside_loses_nothing(client, mock, gate):
-    """Report 5."""
     uri, run = start_held(client, mock)
     client.change(uri, "one\ntwo\nthree\n# Plan\n\n## Scope of work\nmine\n\n## Budget\n")
     gate.set()
@@ -102,7 +97,6 @@ def test_a_stale_edit_is_computed_again(client):
 
 
 def test_two_runs_in_one_buffer_both_land(client, mock):
-    """Report 6."""
     first = threading.Event()
     mock.script = lambda call: Say(helpful(call), gate=first if "Scope" in call.last else None)
     uri = client.open("a.md", OUTLINE)
@@ -115,7 +109,6 @@ def test_two_runs_in_one_buffer_both_land(client, mock):
 
 @pytest.mark.parametrize(("encoding", "start"), [("utf-8", 17), ("utf-16", 12), ("utf-32", 11)])
 def test_every_position_encoding(mock, tmp_path, encoding, start):
-    """Report 7."""
     with Client(tmp_path, mock.env(), encoding) as client:
         assert client.server["capabilities"]["positionEncoding"] == encoding
         uri = client.open("a.md", 's = "😀μ漢"; xy z\n')
@@ -126,21 +119,18 @@ def test_every_position_encoding(mock, tmp_path, encoding, start):
 
 @pytest.mark.parametrize(("mark", "line_end"), [("", "\r\n"), ("\ufeff", "\r\n"), ("", "\r")])
 def test_line_ends_and_a_byte_order_mark_are_kept(client, mark, line_end):
-    """Report 8."""
     uri = client.open("a.md", mark + OUTLINE.replace("\n", line_end))
     client.expand(uri, span(0))
     assert client.texts[uri] == mark + FILLED.replace("\n", line_end)
 
 
 def test_two_spellings_of_a_uri_are_one_buffer(client):
-    """Report 9."""
     uri = client.open("file:///c%3A/My%20Docs/a.md", OUTLINE)
     client.expand("file:///C:/My%20Docs/a.md", span(0))
     assert client.texts[uri] == FILLED
 
 
 def test_many_chunks_make_one_edit(client, mock):
-    """Report 11."""
     mock.script = lambda call: Say(["Word", *[" word"] * 499, "."])
     uri = client.open("a.md", OUTLINE)
     client.expand(uri, span(0))
@@ -156,7 +146,6 @@ def test_the_preview_fills_in_while_the_buffer_waits(client, mock, gate):
 
 
 def test_an_undone_outline_stays_gone(client, mock, gate):
-    """Report 12."""
     uri, run = start_held(client, mock)
     client.change(uri, "")
     gate.set()
@@ -166,7 +155,6 @@ def test_an_undone_outline_stays_gone(client, mock, gate):
 
 @pytest.mark.parametrize("how", ["command", "progress", "request"])
 def test_cancel_closes_every_stream(mock, tmp_path, gate, how):
-    """Report 13."""
     text = "".join(f"- point {letter}\n" for letter in "abcdefgh")
     with Client(tmp_path, mock.env() | {"THOUGHT_LS_CONCURRENCY": "4"}) as client:
         argument = {"uri": client.open("a.md", text), "range": span(0), "wait": how == "request"}
@@ -190,7 +178,6 @@ def test_cancel_closes_every_stream(mock, tmp_path, gate, how):
     "fault", [Say("Half a", finish="length"), Say("Half a", finish=None), Raw(500)]
 )
 def test_a_failed_point_keeps_its_line(client, mock, fault):
-    """Report 17."""
     mock.script = lambda call: fault if section_title(call) == "Scope" else helpful(call)
     uri = client.open("a.md", OUTLINE)
     ending = client.expand(uri, span(0))
@@ -200,7 +187,6 @@ def test_a_failed_point_keeps_its_line(client, mock, fault):
 
 
 def test_a_slow_model_never_blocks_the_editor(client, mock, gate):
-    """Report 19."""
     uri, run = start_held(client, mock)
     assert "Thought: Expand outline" in client.actions(uri, span(0))
     assert client.runs[run]["state"] == "running"
@@ -209,7 +195,6 @@ def test_a_slow_model_never_blocks_the_editor(client, mock, gate):
 
 
 def test_a_refused_edit_is_a_failure_and_the_text_is_kept(client):
-    """Report 28."""
     uri = client.open("a.md", OUTLINE)
     client.before_edit = lambda: False
     assert client.expand(uri, span(0))["state"] == "failed"
@@ -233,7 +218,6 @@ def test_an_edit_that_is_dropped_but_called_applied_is_noticed(mock, tmp_path):
 
 
 def test_closing_the_buffer_moves_the_draft_and_writes_nothing(client, mock, gate, tmp_path):
-    """Report 29."""
     uri, run = start_held(client, mock)
     client.close(uri)
     gate.set()

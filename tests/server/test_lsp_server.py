@@ -37,7 +37,6 @@ def line_of(client, uri, text):
     ],
 )
 def test_broken_settings_are_named_and_the_server_stays_up(mock, tmp_path, config, named):
-    """Report 26."""
     file = tmp_path / "user-config.toml"
     file.write_text(config)
     with Client(tmp_path, mock.env()) as client:
@@ -100,7 +99,6 @@ def test_an_untitled_buffer_belongs_to_the_present_workspace_folder(client, mock
 
 
 def test_what_a_library_prints_stays_out_of_the_protocol(mock, tmp_path):
-    """Report 27."""
     (tmp_path / "sitecustomize.py").write_text(
         "import os, httpx\n"
         "real = httpx.AsyncClient.stream\n"
@@ -120,7 +118,6 @@ def test_what_a_library_prints_stays_out_of_the_protocol(mock, tmp_path):
 
 @pytest.mark.parametrize("how", ["stdin", "exit", signal.SIGINT, signal.SIGTERM])
 def test_the_server_ends_with_its_editor_mid_run(client, mock, how):
-    """Report 30."""
     mock.script = lambda call: Say("Never ends", gate=threading.Event())
     client.start("outlineExpand", uri=client.open("a.md", "- one\n"), range=span(0))
     eventually(lambda: mock.streams)
@@ -150,7 +147,6 @@ def test_typing_leaves_nothing_behind(client):
 
 
 def test_the_key_command_runs_once_and_only_when_needed(mock, tmp_path):
-    """Report 24."""
     count = tmp_path / "count"
     env = mock.env() | {"THOUGHT_LS_API_KEY_COMMAND": f"echo run >> '{count}'; echo dummy-key"}
     with Client(tmp_path, env | {"THOUGHT_LS_LOCAL_SERVERS": "none"}) as client:
@@ -163,7 +159,6 @@ def test_the_key_command_runs_once_and_only_when_needed(mock, tmp_path):
 
 
 def test_neither_key_nor_text_reaches_a_message_or_the_log(mock, tmp_path):
-    """Report 23."""
     with Client(tmp_path, mock.env(), options={"settings": {"api_key": "dummy-key"}}) as client:
         uri = client.open("a.md", "- confidential point\n")
         client.execute("outlineExpand", uri=uri, range=span(0), wait=True)
@@ -194,7 +189,6 @@ def test_progress_begins_and_ends_with_the_cost(client, mock):
 
 
 def test_a_question_never_edits_and_can_be_followed_up_after_closing(client, mock):
-    """Report 29."""
     uri = client.open("a.py", CODE, "python")
     run = client.choose(client.actions(uri, span(1, 6))["Thought: Answer this question"])["run"]
     assert client.ending(run)["result"]["answer"] == "It returns 42."
@@ -224,7 +218,6 @@ class TestMerge:
     """These use the real embedding model."""
 
     def test_it_reads_live_buffers_and_changes_none(self, client, tmp_path):
-        """Report 10."""
         (tmp_path / "a.md").write_text(LEASE.format(60))
         uris = [
             client.open("a.md", LEASE.format(30)),
@@ -239,7 +232,6 @@ class TestMerge:
         assert [file.name for file in tmp_path.iterdir()] == ["a.md"]
 
     def test_a_crlf_twin_is_no_conflict(self, client):
-        """Report 8."""
         text = LEASE.format(30)
         uris = [
             client.open("a.md", text),
@@ -248,7 +240,6 @@ class TestMerge:
         assert client.run("mergeDocuments", uris=uris)["result"]["text"] == text
 
     def test_inner_fences_survive(self, client):
-        """Report 14."""
         block = "# Tool\n\n## {0}\n\n```sh\nmake {0}\n```\n\nThen {0} is done.\n"
         uris = [client.open(f"{step}.md", block.format(step)) for step in ("build", "lint")]
         merged = client.run("mergeDocuments", uris=uris, kind="separate")["result"]["text"]
@@ -290,7 +281,6 @@ class TestMerge:
         assert all(term in client.texts[uri] for term in terms)
 
     def test_secrets_are_left_out_and_named(self, client, mock):
-        """Report 25."""
         secret = client.open(".env", "TOKEN=marker\n", "plaintext")
         uris = [client.open("a.md", LEASE.format(30)), client.open("b.md", LEASE.format(60))]
         refused = client.run("mergeDocuments", uris=[*uris, secret])
@@ -302,7 +292,6 @@ class TestMerge:
         assert "marker" not in ending["preview"] + "".join(call.prompt for call in mock.calls)
 
     def test_a_source_may_be_closed_meanwhile(self, client):
-        """Report 29."""
         uris = [client.open("a.md", LEASE.format(30)), client.open("b.md", LEASE.format(60))]
         run = client.start("mergeDocuments", uris=uris, prefer=uris[1])
         client.close(uris[1])

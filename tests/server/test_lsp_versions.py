@@ -6,7 +6,8 @@ import stat
 import pytest
 
 from tests.lsp_client import Client, path_of, span
-from thoughtls.strategies.merge.marks import Version, write_conflict
+from tests.strategies.merge.helpers import write_conflict
+from thoughtls.strategies.merge.marks import Version
 
 BASE = """# Lease
 

@@ -79,7 +79,6 @@ async def test_text_streams_whole_with_its_usage(mock, provider):
 
 @each_provider
 async def test_only_an_explicit_stop_is_success(mock, provider):
-    """Report 17."""
     mock.script = lambda call: Say("Cut short", finish="length")
     assert not (await chat(mock, provider=provider)).complete
     mock.script = lambda call: Say("Some text", finish="content_filter")
@@ -101,7 +100,6 @@ async def test_only_an_explicit_stop_is_success(mock, provider):
     ],
 )
 async def test_thinking_and_control_codes_are_not_text(mock, chunks, text, complete):
-    """Report 15."""
     mock.script = lambda call: Say(chunks)
     reply = await chat(mock)
     assert (reply.text, reply.complete) == (text, complete)
@@ -147,7 +145,6 @@ async def test_azure_chunks_and_comments_are_skipped(mock):
 
 
 async def test_only_the_limited_calls_retry_and_they_wait_as_told(mock):
-    """Report 21."""
     times = {}
 
     def script(call):
@@ -272,7 +269,6 @@ def test_a_model_that_ollama_forwards_is_not_local(cli, mock, provider):
 
 
 async def test_queueing_is_not_a_stall():
-    """Report 20."""
     with MockServer(lambda call: Say("a b c", pace=0.1), slots=1) as mock:
         async with model_of(mock, timeout=1) as model:
             await concurrently(lambda _: model.chat(asking()), range(8))
@@ -280,7 +276,6 @@ async def test_queueing_is_not_a_stall():
 
 
 async def test_a_stall_times_out_alone_and_names_the_setting(mock):
-    """Report 20."""
     mock.script = lambda call: (
         Say("a b", gate=threading.Event()) if call.last == "stall" else "Fine"
     )
@@ -305,7 +300,6 @@ async def test_concurrency_is_capped(mock):
 
 
 async def test_usage_adds_up_and_a_cap_holds(mock):
-    """Report 22."""
     mock.script = lambda call: Say("a", input_tokens=100, output_tokens=20)
     async with model_of(mock) as model:
         budget = Budget(model, calls=5)

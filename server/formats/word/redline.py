@@ -27,7 +27,6 @@ class Redline:
     def __init__(self, document: Document, proposal: Proposal, counts_new_clauses: bool) -> None:
         self._proposal = proposal
         self._counts_new_clauses = counts_new_clauses
-        self._document = document
         self._paragraphs = flattened(document.blocks)
         self._positions = {each: index for index, each in enumerate(self._paragraphs)}
         self._latest: Paragraph | None = None

@@ -12,11 +12,12 @@ from tests.editors.scenes import (
     OUTLINE,
 )
 from tests.editors.test_vscode.steps import expect_text, start_held_draft
+from tests.strategies.merge.helpers import write_conflict
 from tests.waiting import eventually
 from thoughtls.server.providers.embedded import link
 from thoughtls.server.providers.embedded.encoders import EMBEDDER
 from thoughtls.server.settings import Settings
-from thoughtls.strategies.merge.marks import Version, write_conflict
+from thoughtls.strategies.merge.marks import Version
 
 pytestmark = pytest.mark.editor
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from tests.fakes import WordEncoders, scripted_tools
 from thoughtls.strategies.merge import merge
+from thoughtls.strategies.merge.marks import conflict_lines
 from thoughtls.strategies.tools import Source
 
 
@@ -35,6 +36,11 @@ def merged(*texts, tools=None, prefer=None, depth="quick", suffix="md", kind="se
         kind,
         base and Source(f"base.{suffix}", base),
     )
+
+
+def write_conflict(versions):
+    lines = conflict_lines([(v.source, v.text.splitlines(), "\n" in v.text) for v in versions])
+    return "\n".join(prefix + (line or "") for prefix, line in lines)
 
 
 def fates(result):

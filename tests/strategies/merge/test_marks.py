@@ -6,10 +6,9 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.strategies.merge.helpers import merged, versions
+from tests.strategies.merge.helpers import merged, versions, write_conflict
 from thoughtls.strategies.budget import Usage
 from thoughtls.strategies.merge import Version, find_conflicts
-from thoughtls.strategies.merge.marks import write_conflict
 from thoughtls.strategies.merge.write.report import report
 
 # Never edit this sample: documents like it are on users' disks.
