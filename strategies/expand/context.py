@@ -36,14 +36,13 @@ def context_of(brief: Brief, site: Site, tools: Tools) -> Context:
     # What a redo replaces is not settled.
     redone = " ".join(site.points[0].existing.split()) if brief.revise == "redo" else ""
     decisions = [each for each in decisions_in(own_text, language) if each not in redone]
-    shown = " ".join([*nearby.split(), *own_words])
-    unseen = [each for each in decisions if each not in shown]
-    unseen = [each for n, each in enumerate(unseen) if len(" ".join(unseen[: n + 1])) <= room]
+    shown = [each for each in decisions if each not in own_words]
+    shown = [each for n, each in enumerate(shown) if len(" ".join(shown[: n + 1])) <= room]
     surroundings, style = [], []
     if nearby:
         surroundings.append(tools.prompt("expand/nearby", text=fenced(nearby)))
-    if unseen:
-        surroundings.append(tools.prompt("expand/settled", decisions=fenced("\n".join(unseen))))
+    if shown:
+        surroundings.append(tools.prompt("expand/settled", decisions=fenced("\n".join(shown))))
     if tools.style_notes:
         style.append(tools.prompt("expand/style", notes=tools.style_notes))
     if language not in (None, "English"):

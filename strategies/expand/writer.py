@@ -194,7 +194,7 @@ class Writer:
         return done != text.rstrip() and not is_lead_in and word_count(done) >= limit
 
     def _in_context(self, request: str, notes: str = "") -> Message:
-        source = [self._tools.prompt("expand/source", text=fenced(notes))] if notes else []
+        source = [self._tools.prompt("expand/facts-whole", text=fenced(notes))] if notes else []
         parts = [*source, *self._context.surroundings, request, *self._context.style]
         return Message("user", "\n\n".join(parts))
 

@@ -212,7 +212,6 @@ def test_a_reply_cannot_embed_an_image():
     ],
 )
 def test_chatter_goes_and_content_stays(reply, clean):
-    """Reports 14 and 16."""
     assert section_text(reply, "Risks") == (clean or reply)
 
 

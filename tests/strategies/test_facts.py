@@ -80,6 +80,7 @@ def test_a_faithful_rewording_stays(note, sentence):
         ("logs kept 30 days", "Logs are kept for 30 days in Splunk."),
         ("logs 30 days, mail 90 days", "Logs stay 90 days, and mail stays 30 days."),
         ("the p95 is slow today", "The page 95 is slow today."),
+        ("desks are shared? ask around", "Desks are shared, so ask around."),
         ("guests may not print", "Guests may print."),
         ("guests print only in colour", "Guests print in colour."),
         ("pay before the trip", "Pay after the trip."),
@@ -100,6 +101,18 @@ def test_numbers_cannot_change_places_between_facts():
     swapped = "- Logs are kept 90 days.\n- Mail is kept 30 days."
     result = from_notes("- logs 30 days\n- mail 90 days\n", swapped, encoders=Credulous())
     assert body(result) == "Logs 30 days. Mail 90 days."
+
+
+def test_a_small_model_is_not_asked_to_copy_finished_sentences():
+    finished = "Logs are deleted after 30 days."
+    result = from_notes(f"- {finished}\n- mail 90 days\n", "- Mail lasts 90 days.")
+    assert body(result) == f"{finished} Mail lasts 90 days."
+    assert finished not in result.requests[-1].messages[-1].content
+
+
+def test_a_small_model_may_not_say_more_than_a_note():
+    padded = "- Policy paper copies are shredded.\n- Auditors visit every site."
+    assert body(from_notes("- paper is shredded\n", padded)) == "Paper is shredded."
 
 
 def test_an_added_denial_is_not_believed():

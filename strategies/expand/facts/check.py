@@ -32,6 +32,8 @@ _SURE = 0.9
 _FEW_NEW_WORDS = 3
 """A fragment takes that many to become a sentence, and a long one half as many as it has."""
 _RESTRICTIONS = frozenset({"not", "only", "unless", "without", "most", "least"})
+_DOUBTS = frozenset({"may", "should", "if", "not"})
+"""One of these keeps an open question from reading as a decision."""
 _OPPOSITES = ({"before", "after"}, {"least", "most"})
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")
 _CLAUSE_END = re.compile(r"[,;] |\band\b|\bbut\b")
@@ -62,7 +64,10 @@ class Checker:
     material: str
     """That, and all the facts in the draft."""
 
-    async def review(self, statements: Sequence[Statement], facts: Sequence[Fact]) -> Review:
+    async def review(
+        self, statements: Sequence[Statement], facts: Sequence[Fact], *, is_strict: bool = False
+    ) -> Review:
+        """If strict, a statement that says more than its facts gets them wrong."""
         told = await self._aligned(statements, facts)
         blanked = {each: self.with_blanks(each, told[each] or facts) for each in statements}
         wrong = {
@@ -71,6 +76,12 @@ class Checker:
             if told[each]
             and (blanked[each] != each.text or await self._distorts(each, told[each], facts))
         }
+        unsupported = [
+            s
+            for s in statements
+            if s not in wrong and not await self._is_supported(s, told[s], facts)
+        ]
+        wrong |= {each for each in unsupported if is_strict and told[each]}
         stated_by = {fact: [each for each in statements if fact in told[each]] for fact in facts}
         kept = [fact for fact in facts if await self._keeps(stated_by[fact], fact)]
         # A statement may tell two facts, and a fact may take two statements.
@@ -81,14 +92,13 @@ class Checker:
             if not (lost := [fact for fact in kept if gone & set(stated_by[fact])]):
                 break
             kept = [fact for fact in kept if fact not in lost]
-        staying = [each for each in statements if each not in gone]
         return Review(
             statements,
             {fact: stated_by[fact] for fact in kept},
             {each: told[each] for each in statements if each in gone},
             wrong,
             {each: blanked[each] for each in statements if blanked[each] != each.text},
-            [each for each in staying if not await self._is_supported(each, told[each], facts)],
+            [each for each in unsupported if each not in gone],
         )
 
     def with_blanks(self, statement: Statement, facts: Sequence[Fact]) -> str:
@@ -111,7 +121,7 @@ class Checker:
             if not known.has_literal(span.of(text))
         ]
         # Days and months are other words in another language, and titles have capitals anyway.
-        if self.language is self.source_language and not statement.is_heading:
+        if not (self.translates or statement.is_heading):
             invented += [
                 (span, "name") for span in terms.names if not known.has_name(span.of(text))
             ]
@@ -139,7 +149,7 @@ class Checker:
             cosine = shared
             if fact.note in vectors and statement.text in vectors:
                 cosine = float(vectors[fact.note] @ vectors[statement.text])
-            shared = shared if self.language is self.source_language else cosine
+            shared = cosine if self.translates else shared
             return (shared + cosine) / 2 + _IN_ITS_PLACE * ((statement, fact) in places)
 
         scores = {(s, f): likeness(s, f) for s in statements for f in facts}
@@ -193,6 +203,8 @@ class Checker:
             return False
         if logic & {"only", "unless", "without"} and not ours.logic & _RESTRICTIONS:
             return False
+        if "?" in fact.text and "?" not in text and not ours.logic & _DOUBTS:
+            return False
         is_label = fact.is_step and fact.code and (fact.heading or len(theirs.stems) == 1)
         if is_label or not theirs.stems or self._share(fact.text, text) >= _MOST_OF_ITS_WORDS:
             return True
@@ -204,7 +216,7 @@ class Checker:
     def _specifics_kept(self, fact: Terms, draft: Terms) -> Iterator[bool]:
         yield from (draft.has_quantity(each) for each in fact.quantities if not each.may_be_a_word)
         yield from (draft.has_literal(span.of(fact.text)) for span in fact.literals)
-        if self.language is self.source_language:
+        if not self.translates:
             names = (words_of(span.of(fact.text)) for span in fact.names)
             spelt_out = {initials(span.of(draft.text)) for span in draft.names}
             yield from (any(draft.has_word(w) or w in spelt_out for w in words) for words in names)
@@ -215,11 +227,13 @@ class Checker:
         if statement.is_code or statement.is_heading:
             return True
         premise = _premise(told or facts)
-        known = self._of_source(f"{premise} {self.own_text}")
-        new = self._of_draft(BLANK.sub("", statement.text)).stems - known.stems
+        stems = self._of_draft(BLANK.sub("", statement.text)).stems - self._of_source(premise).stems
+        from_own_text = stems & self._of_draft(self.own_text).stems
         allowed = sum(max(_FEW_NEW_WORDS, len(self._of_source(f.text).stems) // 2) for f in told)
+        # With the topic's words, "paper is shredded" becomes "the paper policy is shredded".
+        is_close = len(stems - from_own_text) <= allowed and not (told and from_own_text)
         # What a command does is beyond the entailment model.
-        if len(new) <= allowed or any(f.code or f.details for f in told):
+        if is_close or any(fact.code or fact.details for fact in told):
             return True
         if not facts:
             return False
@@ -228,6 +242,10 @@ class Checker:
             [verdict] = await self.encodings.infer([(f"{topic}. {premise}", statement.text)])
             return verdict.entailment >= _LIKELY
         return await self._cosine(premise, statement.text) >= _SAME_MEANING
+
+    @property
+    def translates(self) -> bool:
+        return self.language is not self.source_language
 
     @property
     def _reads_english(self) -> bool:

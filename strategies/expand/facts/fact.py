@@ -23,6 +23,8 @@ class Fact:
     """Of the table in which `text` is a row. Rows go into the draft as they are."""
     is_step: bool = False
     """Whether its place in the order matters."""
+    has_speaker: bool = False
+    """Whether `text` starts with the name of the person who says "I" in it."""
     is_title: bool = False
     """A first line that seems to name its source. It may be a fact, so it is listed as unused."""
 

@@ -49,7 +49,8 @@ def _facts_of(source: Source) -> Iterator[Fact]:
     elif messages := emails.messages_in(text):
         for message in messages:
             for fact in _prose(message.body, PLAIN):
-                yield replace(fact, text=message.attributed(fact.text))
+                said = message.attributed(fact.text)
+                yield replace(fact, text=said, has_speaker=said != fact.text)
     else:
         yield from _prose(text, dialect_of(name, text))
 
@@ -72,7 +73,9 @@ def _prose(text: str, dialect: Dialect) -> list[Fact]:
             headings.append((block.level, _plain(content).rstrip(":")))
             parents = []
             continue
-        heading = ": ".join(title for _, title in headings[-2:])
+        # A top heading above others names the whole document.
+        named = [title for level, title in headings[-2:-1] if level > 1]
+        heading = ": ".join([*named, *(title for _, title in headings[-1:])])
         if block.kind == "container":
             facts[-1:] = _with_container(facts[-1:], block, content, heading)
             continue

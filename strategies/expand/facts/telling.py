@@ -24,6 +24,8 @@ from thoughtls.strategies.tools import Tools
 
 _LONGEST_INLINE_COMMAND = 120
 _LONGER_THAN_ITS_NOTE = 15
+_SHORTEST_SENTENCE = 6
+"""In words. A shorter note may be a fragment, for all its full stop."""
 _ITEM = "\n- "
 
 
@@ -51,20 +53,29 @@ class Teller:
     is_list: bool
 
     async def tell(self, title: str, facts: Sequence[Fact], on_text: OnText) -> Told:
+        asked = [fact for fact in facts if not self._would_be_copied(fact)]
+        if not asked:
+            return self._mended(_Attempt(await self.checker.review([], [])), title, facts)
+
         def worth_retrying(review: Review) -> list[Fact]:
-            """A fact that its source has as a sentence needs no model."""
-            lost = [fact for fact in facts if fact not in review.stated_by]
-            is_translated = self.checker.language is not self.checker.source_language
-            return [fact for fact in lost if is_translated or not _is_a_sentence(fact.text)]
+            lost = [fact for fact in asked if fact not in review.stated_by]
+            return [f for f in lost if self.checker.translates or not _is_a_sentence(f.text)]
 
         async def write(_: object, __: int) -> _Attempt:
-            text = await self._written(title, facts, on_text, is_second=False)
-            return _Attempt(await self.checker.review(read_statements(text), facts))
+            statements = read_statements(
+                await self._written(title, asked, on_text, is_second=False)
+            )
+            return _Attempt(
+                await self.checker.review(statements, asked, is_strict=self._is_by_line)
+            )
 
         async def refine(attempt: _Attempt) -> _Attempt:
             lost = worth_retrying(attempt.review)
             text = await self._written(title, lost, lambda _: None, is_second=True)
-            return replace(attempt, second=await self.checker.review(read_statements(text), lost))
+            return replace(
+                attempt,
+                second=await self.checker.review(read_statements(text), lost, is_strict=True),
+            )
 
         trace = Trace()
         plan = (
@@ -81,6 +92,15 @@ class Teller:
         """One line for each fact, which keeps a small model from skipping and padding."""
         return self.tools.model.abilities.small or self.is_list
 
+    def _would_be_copied(self, fact: Fact) -> bool:
+        """A small model writes a finished sentence out again, slowly and no better."""
+        must_change = self.is_list or self.tools.style_notes or self.checker.translates
+        is_finished = _is_a_sentence(fact.text) and not (
+            fact.has_speaker or fact.text.endswith("?")
+        )
+        is_long = fact.size >= _SHORTEST_SENTENCE
+        return self.tools.model.abilities.small and is_finished and is_long and not must_change
+
     async def _written(
         self, title: str, facts: Sequence[Fact], on_text: OnText, *, is_second: bool
     ) -> str:
@@ -88,7 +108,10 @@ class Teller:
         by_line = is_second or self._is_by_line
         prompt = "facts-steps" if self.is_list else "facts-by-line" if by_line else "facts"
         notes = "\n".join(f"- {_under(title, fact, fact.note)}" for fact in facts)
-        topic = ": ".join(filter(None, (self.topic, title)))
+        # A small model works the topic's words into every sentence, where they change its meaning.
+        topic = (
+            title if tools.model.abilities.small else ": ".join(filter(None, (self.topic, title)))
+        )
         asked = [
             *([] if by_line else self.context.surroundings),
             tools.prompt("expand/notes", topic=topic, notes=notes),
@@ -168,14 +191,15 @@ def _as_written(fact: Fact, title: str) -> str:
 
 def _second_wording(second: Review | None, fact: Fact) -> str:
     statements = second.stated_by.get(fact, ()) if second else ()
-    is_sound = second and not set(statements) & set(second.unsupported)
-    return " ".join(each.text for each in statements) if is_sound else ""
+    return " ".join(each.text for each in statements)
 
 
 def _with_code(text: str, fact: Fact) -> str:
     code = " ".join(fact.code.split())
     if not code or f"`{code}`" in text:
         return text
+    if code in text and " " in code and "`" not in text + code:
+        return text.replace(code, f"`{code}`")
     lead_in = f"{text.rstrip('.:')}:" if text and not text.endswith("`") else text
     if "\n" in fact.code or "`" in code or len(code) > _LONGEST_INLINE_COMMAND:
         return f"{lead_in or 'Run:'}\n{fenced(fact.code)}\n"

@@ -33,6 +33,7 @@ _STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?:|] )\W*$")
 _MORE_LOGIC = {
     "most": r"[<≤]|\bmax\b",
     "least": r"(?<![-=])>|≥|\bmin\.? \d",
+    "if": r"\bwhether\b",
     "without": r"\b(?:w/o|instead of|rather than)\b",
 }
 _SHORTEST_ABBREVIATION = 3
