@@ -81,6 +81,7 @@ def test_a_faithful_rewording_stays(note, sentence):
         ("logs 30 days, mail 90 days", "Logs stay 90 days, and mail stays 30 days."),
         ("the p95 is slow today", "The page 95 is slow today."),
         ("desks are shared? ask around", "Desks are shared, so ask around."),
+        ("logs kept 30 days", "Logs are kept 30 days 동안."),
         ("guests may not print", "Guests may print."),
         ("guests print only in colour", "Guests print in colour."),
         ("pay before the trip", "Pay after the trip."),
@@ -113,6 +114,18 @@ def test_a_small_model_is_not_asked_to_copy_finished_sentences():
 def test_a_small_model_may_not_say_more_than_a_note():
     padded = "- Policy paper copies are shredded.\n- Auditors visit every site."
     assert body(from_notes("- paper is shredded\n", padded)) == "Paper is shredded."
+
+
+def test_a_name_cannot_move_to_another_fact():
+    moved = "- Keys go to Omar.\n- Mail is sorted daily by Omar."
+    result = from_notes("- keys go to Omar\n- mail sorted daily\n", moved)
+    assert body(result) == "Keys go to Omar. Mail sorted daily."
+
+
+def test_a_made_up_command_or_address_becomes_a_blank():
+    reply = "Logs last 30 days. Mail it@example.com, or run `wipe`:\n\n```sh\nwipe --all\n```"
+    result = from_notes("- logs 30 days\n", reply, document="## Logs\n## B\nText.", small=False)
+    assert "Mail [address], or run [command]:\n\n[command]\n" in result.text
 
 
 def test_an_added_denial_is_not_believed():
@@ -229,6 +242,11 @@ def test_whatever_the_replies_each_fact_is_there_and_no_other_period(first, agai
 class Suspicious(WordEncoders):
     async def entail(self, pairs):
         return np.tile(np.array([1, 0, 0], np.float32), (len(pairs), 1))
+
+
+def test_the_entailment_model_finds_roles_that_changed_places():
+    result = from_notes("- buyers pay sellers\n", "- Sellers pay buyers.", encoders=Suspicious())
+    assert body(result) == "Buyers pay sellers."
 
 
 DESIGN = "## Decision\n\nThe queue is SQS.\n\n## Broker\n"
