@@ -29,13 +29,14 @@ def context_of(brief: Brief, site: Site, tools: Tools) -> Context:
     room = 400 if tools.model.abilities.compute_bound else 3000
     nearby = _nearby_text(site, room)
     around = site.prose[max(0, site.first - _LINES_AROUND) : site.last + _LINES_AROUND]
-    own_text = "\n\n".join([site.topic, "\n".join(around)])[:_OWN_TEXT]
+    written = "\n".join(around)[:_OWN_TEXT]
+    own_text = f"{site.topic}\n\n{written}"
     own_words = [site.topic, *(point.title for point in site.points)]
     language = language_of(" ".join(own_words if site.layout.comment else [nearby, *own_words]))
     language = language or language_of(" ".join(each.text[:1000] for each in brief.sources))
     # What a redo replaces is not settled.
     redone = " ".join(site.points[0].existing.split()) if brief.revise == "redo" else ""
-    decisions = [each for each in decisions_in(own_text, language) if each not in redone]
+    decisions = [each for each in decisions_in(written, language) if each not in redone]
     shown = [each for each in decisions if each not in own_words]
     shown = [each for n, each in enumerate(shown) if len(" ".join(shown[: n + 1])) <= room]
     surroundings, style = [], []

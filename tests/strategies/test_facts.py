@@ -158,6 +158,16 @@ def test_each_section_gets_only_its_own_facts():
     assert result.draft.unused == ["travel is by train"]
 
 
+@pytest.mark.parametrize("revise", ["redo", "deepen"])
+def test_a_revised_section_gains_the_facts_that_it_lacks_and_loses_none(revise):
+    document = "## Logs\n\nOur logs‸ last 30 days.\n\nAsk first.\n"
+    result = from_notes(
+        "- logs last 30 days\n- logs are private\n", document=document, revise=revise
+    )
+    assert [result.text.count(each) for each in ("30 days", "private", "Ask first")] == [1, 1, 1]
+    assert not result.draft.unused
+
+
 def test_a_capable_model_plans_the_sections_and_may_leave_a_note_out():
     def script(call):
         return "- Mail: 3\n- Logs: 1, 4" if is_skeleton(call) else faithful(call)

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import pairwise
 
 from thoughtls.strategies.encodings import Encodings
 from thoughtls.strategies.expand.facts.fact import Fact
 from thoughtls.strategies.expand.facts.statements import Statement
 from thoughtls.strategies.expand.facts.terms import (
     BLANK,
-    Quantity,
     Terms,
     blanked_out,
     initials,
+    moves_a_number,
     terms_of,
     words_of,
 )
@@ -36,7 +34,6 @@ _DOUBTS = frozenset({"may", "should", "if", "not"})
 """One of these keeps an open question from reading as a decision."""
 _OPPOSITES = ({"before", "after"}, {"least", "most"})
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")
-_CLAUSE_END = re.compile(r"[,;] |\band\b|\bbut\b")
 
 
 @dataclass(frozen=True)
@@ -113,7 +110,7 @@ class Checker:
         invented = [
             (each.span, each.kind)
             for each in terms.quantities
-            if not (each.may_be_a_word or any(_gives(source, each) for source in given))
+            if not (each.may_be_a_word or any(source.gives(each) for source in given))
         ]
         invented += [
             (span, _kind_of_literal(span.of(text)))
@@ -128,8 +125,13 @@ class Checker:
         return blanked_out(text, invented)
 
     def is_stated(self, fact: Fact, statements: Sequence[Statement]) -> bool:
-        """Whether the user's text has all its words and numbers in one sentence."""
-        return not fact.code and any(self._share(fact.text, each.text) == 1 for each in statements)
+        """Whether one sentence has most of its words, all its specifics and any denial."""
+        theirs = self._of_source(fact.text)
+        near = (s.text for s in statements if self._share(fact.text, s.text) >= _MOST_OF_ITS_WORDS)
+        return not fact.code and any(
+            all(self._specifics_kept(theirs, ours)) and "not" not in ours.logic ^ theirs.logic
+            for ours in map(self._of_draft, near)
+        )
 
     async def _aligned(
         self, statements: Sequence[Statement], facts: Sequence[Fact]
@@ -177,7 +179,7 @@ class Checker:
             return True
         if _OTHER_SCRIPT.search(statement.text) and not _OTHER_SCRIPT.search(self.material):
             return True
-        if _moves_a_number(terms, [self._of_source(fact.text) for fact in told], self.language):
+        if moves_a_number(terms, [self._of_source(fact.text) for fact in told], self.language):
             return True
         others = self._of_source(" ".join(fact.text for fact in facts if fact not in told))
         own = self._of_source(" ".join([self.own_text, *(fact.in_context for fact in told)]))
@@ -275,42 +277,5 @@ def _kind_of_literal(literal: str) -> str:
     return "address" if "@" in literal or "/" in literal else "name"
 
 
-def _gives(source: Terms, quantity: Quantity) -> bool:
-    """A number inside a command is given too."""
-    digits = {
-        Fraction(each)
-        for s in source.literals
-        for each in re.findall(r"\d{1,30}", s.of(source.text))
-    }
-    return source.has_quantity(quantity) or bool(digits & quantity.values)
-
-
 def _premise(facts: Sequence[Fact]) -> str:
     return " ".join(f"{fact.in_context.rstrip('.')}." for fact in facts)
-
-
-def _moves_a_number(statement: Terms, facts: Sequence[Terms], language: Language) -> bool:
-    """Whether a number has left the words that it stood with, for those of another number."""
-    given = [each for fact in facts for each in _numbers_with_words(fact, language)]
-    for quantity, words in _numbers_with_words(statement, language):
-        own = set[str]().union(*(near for each, near in given if each.is_same(quantity)))
-        other = set[str]().union(*(near for each, near in given if not each.is_same(quantity)))
-        if own and len(words & (other - own)) > len(words & (own - other)):
-            return True
-    return False
-
-
-def _numbers_with_words(
-    terms: Terms, language: Language
-) -> Iterator[tuple[Quantity, frozenset[str]]]:
-    ends = [0, *(match.start() for match in _CLAUSE_END.finditer(terms.text)), len(terms.text)]
-    for start, end in pairwise(ends):
-        inside = [each for each in terms.quantities if start <= each.span.start < end]
-        around = (
-            terms.text[start : inside[0].span.start] + terms.text[inside[-1].span.end : end]
-            if inside
-            else ""
-        )
-        yield from (
-            (each, terms_of(around, language).stems) for each in inside if not each.may_be_a_word
-        )

@@ -94,10 +94,11 @@ class Material:
     async def shares(self) -> list[Group]:
         """For the user's own points. The sections that are written compete for the facts too."""
         points, own = self._site.points, read_statements(self._context.own_text)
-        if self._brief.revise != "redo":
-            self._used |= await in_thread(
-                lambda: {fact for fact in self._chosen if self._checker.is_stated(fact, own)}
-            )
+        if self._brief.revise == "redo":
+            own = [each for each in own if each.text not in points[0].existing]
+        self._used |= await in_thread(
+            lambda: {fact for fact in self._chosen if self._checker.is_stated(fact, own)}
+        )
         titles = [point.title for point in points]
         around = {self._site.topic, *titles, *(point.parent for point in points)}
         others = [heading for heading in self._site.headings if heading not in around]

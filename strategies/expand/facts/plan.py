@@ -71,8 +71,8 @@ async def under_headings(
     if passages := passages_of(facts):
         shared = await in_thread(_shared_words, passages, headings)
         scores = await _likeness(passages, headings, encodings, shared)
-        # A terse note says little of its subject, and the notes beside it say more.
-        padded = np.pad(scores, ((1, 1), (0, 0)))
+        # A terse note says little of its subject, so the notes beside it tip a close call.
+        padded = np.pad(np.minimum(scores, _BELONGS), ((1, 1), (0, 0)))
         smoothed = scores + _NEIGHBOURLY * (padded[:-2] + padded[2:])
         for passage, own, row in zip(passages, scores, smoothed, strict=True):
             if all_belong or own.max() >= _BELONGS:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 
 from thoughtls.strategies.text.inline import TYPOGRAPHY
 from thoughtls.strategies.text.languages import Language
@@ -28,6 +29,7 @@ _QUANTITY = re.compile(
 _AFTER_A_NUMBER = re.compile(
     r" ?(?:(?P<time>[ap]m\b|[ap]\.m\.|Uhr\b)|(?P<percentage>%)|(?P<amount>[$€£¥]))", re.IGNORECASE
 )
+_CLAUSE_END = re.compile(r"[,;] |\band\b|\bbut\b")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?:|] )\W*$")
 _MORE_LOGIC = {
@@ -79,6 +81,12 @@ class Terms:
 
     def has_quantity(self, quantity: Quantity) -> bool:
         return any(map(quantity.is_same, self.quantities))
+
+    def gives(self, quantity: Quantity) -> bool:
+        """Also inside a command."""
+        code = " ".join(span.of(self.text) for span in self.literals)
+        in_code = map(Fraction, re.findall(r"\d{1,30}", code))
+        return self.has_quantity(quantity) or not quantity.values.isdisjoint(in_code)
 
     def has_word(self, word: str) -> bool:
         """Also in short, as "Fri" is for "Friday", or with an ending."""
@@ -136,6 +144,28 @@ def blanked_out(text: str, spans: Sequence[tuple[Span, str]]) -> str:
             pieces += [text[position : span.start], f"[{kind}]"]
         position = max(position, span.end)
     return "".join(pieces) + text[position:]
+
+
+def moves_a_number(statement: Terms, facts: Sequence[Terms], language: Language) -> bool:
+    """Whether a number has left the words that it stood with, for those of another number."""
+    given = [each for fact in facts for each in _numbers_with_words(fact, language)]
+    for quantity, words in _numbers_with_words(statement, language):
+        own = set[str]().union(*(near for each, near in given if each.is_same(quantity)))
+        other = set[str]().union(*(near for each, near in given if not each.is_same(quantity)))
+        if own and len(words & (other - own)) > len(words & (own - other)):
+            return True
+    return False
+
+
+def _numbers_with_words(terms: Terms, language: Language) -> Iterator[tuple[Quantity, Set[str]]]:
+    """Each with the words of its clause."""
+    text = terms.text
+    ends = [0, *(match.start() for match in _CLAUSE_END.finditer(text)), len(text)]
+    for start, end in pairwise(ends):
+        if inside := [each for each in terms.quantities if start <= each.span.start < end]:
+            around = text[start : inside[0].span.start] + text[inside[-1].span.end : end]
+            words = terms_of(around, language).stems
+            yield from ((each, words) for each in inside if not each.may_be_a_word)
 
 
 def _blotted(match: re.Match[str]) -> str:
