@@ -52,6 +52,7 @@ On Mon, 1 Apr 2024 at 09:00, Bo Chan <bo@example.com> wrote:
             ["Never: lend keys", "Always: lock up"],
         ),
         ("a.md", "- Guests\n  - no VPN\n- ~~old~~ new\n", ["Guests: no VPN", "new"]),
+        ("a.md", "- im 2. Stock, ab 3 Mio. Euro\n", ["im 2. Stock, ab 3 Mio. Euro"]),
         ("a.md", "One is\nwrapped. Two is not.\n", ["One is wrapped.", "Two is not."]),
         ("a.md", "Then build.\n\n```sh\nmake\n```\n", ["Then build. `make`"]),
         ("a.md", "| A | B |\n|---|---|\n| 1 | 2 |\n", ["| A | B |: | 1 | 2 |"]),

@@ -106,7 +106,9 @@ def test_numbers_cannot_change_places_between_facts():
 
 def test_a_small_model_is_not_asked_to_copy_finished_sentences():
     finished = "Logs are deleted after 30 days."
-    result = from_notes(f"- {finished}\n- mail 90 days\n", "- Mail lasts 90 days.")
+    result = from_notes(
+        f"- {finished}\n- mail 90 days\n", "- Mail lasts 90 days.", encoders=Credulous()
+    )
     assert body(result) == f"{finished} Mail lasts 90 days."
     assert finished not in result.requests[-1].messages[-1].content
 
@@ -136,7 +138,8 @@ def test_an_added_denial_is_not_believed():
 
 def test_a_lost_fact_is_asked_for_once_and_goes_in_its_place():
     notes = "- logs 30 days\n- mail 90 days\n- desks are shared\n"
-    result = from_notes(notes, "- Logs last 30 days.\n- Desks are shared.", "- Mail lasts 90 days.")
+    first = "- Logs last 30 days.\n- Desks are shared."
+    result = from_notes(notes, first, "- Mail lasts 90 days.", encoders=Credulous())
     assert body(result) == "Logs last 30 days. Mail lasts 90 days. Desks are shared."
     assert result.requests[-1].messages[-1].content.count("\n- ") == 1
 

@@ -28,7 +28,7 @@ _SAME_MEANING = 0.75
 _LIKELY = 0.5
 _SURE = 0.9
 _FEW_NEW_WORDS = 3
-"""A fragment takes that many to become a sentence, and a long one half as many as it has."""
+"""A fragment takes about that many to become a sentence."""
 _RESTRICTIONS = frozenset({"not", "only", "unless", "without", "most", "least"})
 _DOUBTS = frozenset({"may", "should", "if", "not"})
 """One of these keeps an open question from reading as a decision."""
@@ -64,7 +64,7 @@ class Checker:
     async def review(
         self, statements: Sequence[Statement], facts: Sequence[Fact], *, is_strict: bool = False
     ) -> Review:
-        """If strict, a statement that says more than its facts gets them wrong."""
+        """If strict, a statement with any word of its own is wrong unless its facts entail it."""
         told = await self._aligned(statements, facts)
         blanked = {each: self.with_blanks(each, told[each] or facts) for each in statements}
         wrong = {
@@ -76,7 +76,7 @@ class Checker:
         unsupported = [
             s
             for s in statements
-            if s not in wrong and not await self._is_supported(s, told[s], facts)
+            if s not in wrong and not await self._is_supported(s, told[s], facts, is_strict)
         ]
         wrong |= {each for each in unsupported if is_strict and told[each]}
         stated_by = {fact: [each for each in statements if fact in told[each]] for fact in facts}
@@ -224,24 +224,21 @@ class Checker:
             yield from (any(draft.has_word(w) or w in spelt_out for w in words) for words in names)
 
     async def _is_supported(
-        self, statement: Statement, told: Sequence[Fact], facts: Sequence[Fact]
+        self, statement: Statement, told: Sequence[Fact], facts: Sequence[Fact], is_strict: bool
     ) -> bool:
-        if statement.is_code or statement.is_heading:
+        # What a command does is beyond the entailment model.
+        if statement.is_code or statement.is_heading or any(f.code or f.details for f in told):
             return True
         premise = _premise(told or facts)
-        stems = self._of_draft(BLANK.sub("", statement.text)).stems - self._of_source(premise).stems
-        from_own_text = stems & self._of_draft(self.own_text).stems
-        allowed = sum(max(_FEW_NEW_WORDS, len(self._of_source(f.text).stems) // 2) for f in told)
-        # With the topic's words, "paper is shredded" becomes "the paper policy is shredded".
-        is_close = len(stems - from_own_text) <= allowed and not (told and from_own_text)
-        # What a command does is beyond the entailment model.
-        if is_close or any(fact.code or fact.details for fact in told):
+        new = self._of_draft(BLANK.sub("", statement.text)).stems - self._of_source(premise).stems
+        if not is_strict:
+            new -= self._of_draft(self.own_text).stems
+        if len(new) <= (0 if is_strict else _FEW_NEW_WORDS * len(told)):
             return True
         if not facts:
             return False
         if self._reads_english:
-            topic = self.own_text.partition("\n")[0]
-            [verdict] = await self.encodings.infer([(f"{topic}. {premise}", statement.text)])
+            [verdict] = await self.encodings.infer([(premise, statement.text)])
             return verdict.entailment >= _LIKELY
         return await self._cosine(premise, statement.text) >= _SAME_MEANING
 

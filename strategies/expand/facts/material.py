@@ -130,17 +130,18 @@ class Material:
             return show
 
         async def tell(index: int) -> Told:
-            if texts[index]:
-                return Told([])
-            told = await teller.tell(group.title, parts[index], shower(index))
-            texts[index] = _laid_out(told, is_list, is_by_line)
-            return told
+            return await teller.tell(group.title, parts[index], shower(index))
 
-        told = await concurrently(tell, range(len(parts)))
+        waiting = [index for index, text in enumerate(texts) if not text]
+        told = await concurrently(tell, waiting)
+        has_fragments = not all(ends_a_sentence(s.text) for each in told for s in each.statements)
+        as_items = is_list or (is_by_line and has_fragments)
+        for index, each in zip(waiting, told, strict=True):
+            texts[index] = _laid_out(each, as_items, is_by_line)
         self._used.update(group.facts)
         self.unsupported += [sentence for each in told for sentence in each.unsupported]
-        marker = "- [ ] " if is_checklist else "{number}. "
-        return _in_one_list(texts, marker) if is_list else "\n\n".join(texts)
+        marker = "- [ ] " if is_checklist else "{number}. " if is_list else "- "
+        return _in_one_list(texts, marker) if as_items else "\n\n".join(texts)
 
     async def checked(self, text: str, *, had_notes: bool) -> str:
         """For text whose shape is not ours to mend: a piece in one voice, or one with no facts."""
@@ -220,10 +221,9 @@ def _as_written(part: Sequence[Fact], title: str, is_checklist: bool) -> str:
     return "\n".join(f"- {fact.text}" for fact in part) if is_a_list else ""
 
 
-def _laid_out(told: Told, is_list: bool, is_by_line: bool) -> str:
+def _laid_out(told: Told, as_items: bool, is_by_line: bool) -> str:
     """A line for each note keeps a small model on track. The reader gets a paragraph."""
-    has_fragments = any(not ends_a_sentence(each.text) for each in told.statements)
-    if is_list or (is_by_line and has_fragments):
+    if as_items:
         leads = ("\n- " if each.starts_a_line else " " for each in told.statements)
         text = "".join(lead + each.text for lead, each in zip(leads, told.statements, strict=True))
     else:

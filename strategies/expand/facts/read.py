@@ -17,6 +17,7 @@ from thoughtls.strategies.tools import Source
 
 _LONGEST_LABEL = 5
 _LONGEST_TITLE = 12
+_LONGEST_NOTE = 40
 _LONGEST_FACT = 120
 """In words. Text with no full stops is cut into pieces of this size."""
 _SENTENCES_IN_A_PASSAGE = 4
@@ -82,6 +83,8 @@ def _prose(text: str, dialect: Dialect) -> list[Fact]:
         column = block.column if block.kind == "item" or block.column else -1
         parents = [each for each in parents if each[0] < column]
         statements = _statements(content)
+        if block.kind == "item" and word_count(content) <= _LONGEST_NOTE and "\n" not in content:
+            statements = [" ".join(statements)] * bool(statements)
         has_list = following and following.kind == "item" and following.column > column
         lead_in = ""
         if has_list and statements and _leads_in(statements[-1]):
@@ -146,11 +149,11 @@ def _statements(content: str) -> list[str]:
 
 
 def _sentences(line: str) -> list[str]:
-    """A fragment at the end, such as the answer after a question, means nothing by itself."""
-    found = [span.of(line) for span in sentence_spans(line)]
-    if len(found) > 1 and not (ends_a_sentence(line) or line.endswith((":", "："))):
-        found[-2:] = [" ".join(found[-2:])]
-    return found
+    """A short note stays whole, since its full stops are as likely to end abbreviations."""
+    is_prose = ends_a_sentence(line) or line.endswith((":", "："))
+    if not is_prose and word_count(line) <= _LONGEST_NOTE:
+        return [line] if line else []
+    return [span.of(line) for span in sentence_spans(line)]
 
 
 def _pieces(sentence: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The plan for one section's facts: write, check, and refine once against what fails."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -184,7 +185,8 @@ def _under(title: str, fact: Fact, text: str) -> str:
 
 def _as_written(fact: Fact, title: str) -> str:
     text = _under(title, fact, fact.text) if fact.text or fact.code else fact.details
-    if text.split(" ")[0].rstrip(":,").replace("-", "").isalpha() and text.split(" ")[0].islower():
+    # An identifier keeps its case.
+    if re.match(r"[^\W\d_A-Z]+(?:['’-][a-z]+)*[:,]?(?: |$)", text):
         text = text[0].upper() + text[1:]
     return text if not text or ends_a_sentence(text) else f"{text.rstrip(':;,')}."
 
