@@ -72,7 +72,9 @@ class Drafting:
         if brief.checklist:
             self._kind = "document"
         elif self._tools.model.abilities.small and self._site.topic and is_used:
-            self._kind = await kind_of(self._site.topic, self._tools)
+            self._kind = await kind_of(
+                self._site.topic, self._tools, has_sources=bool(brief.sources)
+            )
         if self._tools.model.abilities.small:
             self._writer.add_example("points" if self._kind == "points" else "document")
             if self.points and self._tools.model.abilities.prefill and not brief.sources:

@@ -21,10 +21,12 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("Roleplay", "Code", "Calculation", "Estimate", "Fact"), "whole"),
 }
 """A small model names a genre far more surely than it judges whether a text has separate parts."""
+_DOCUMENTS_IF_FROM_SOURCES = ("Review", "Estimate")
+"""Such as a security review, whose facts one call would not all keep."""
 _REQUEST_SHOWN = 600
 
 
-async def kind_of(topic: str, tools: Tools) -> Kind:
+async def kind_of(topic: str, tools: Tools, *, has_sources: bool = False) -> Kind:
     shown = " ".join(topic.split())[:_REQUEST_SHOWN]
     request = Request(
         [
@@ -39,4 +41,6 @@ async def kind_of(topic: str, tools: Tools) -> Kind:
         grammar=grammars.one_of(list(_KINDS)),
     )
     named = re.search("|".join(_KINDS), (await tools.model.chat(request)).text)
+    if named and has_sources and named[0] in _DOCUMENTS_IF_FROM_SOURCES:
+        return "document"
     return _KINDS[named[0]] if named else "points"

@@ -17,7 +17,7 @@ from thoughtls.strategies.expand.facts.headings import with_headings
 from thoughtls.strategies.expand.facts.plan import Group
 from thoughtls.strategies.expand.facts.read import read_facts
 from thoughtls.strategies.expand.facts.statements import joined, read_statements, replaced
-from thoughtls.strategies.expand.facts.telling import Teller, Told, as_table
+from thoughtls.strategies.expand.facts.writing import FactWriter, Written, as_table
 from thoughtls.strategies.expand.site import Site
 from thoughtls.strategies.expand.skeleton import read_titles
 from thoughtls.strategies.expand.writer import ask
@@ -117,7 +117,7 @@ class Material:
     async def section(self, group: Group, is_checklist: bool, on_text: OnText) -> str:
         """Its text, which has every one of its facts."""
         is_list = is_checklist or all(fact.is_step or fact.table_head for fact in group.facts)
-        teller = Teller(self._site.topic, self._context, self._checker, self._tools, is_list)
+        writer = FactWriter(self._site.topic, self._context, self._checker, self._tools, is_list)
         parts = _parts(group.facts, _FACTS_IN_A_CALL[self._tools.model.abilities.small])
         texts = [_as_written(part, group.title, is_checklist) for part in parts]
         is_by_line = self._tools.model.abilities.small
@@ -129,17 +129,19 @@ class Material:
 
             return show
 
-        async def tell(index: int) -> Told:
-            return await teller.tell(group.title, parts[index], shower(index))
+        async def write(index: int) -> Written:
+            return await writer.write(group.title, parts[index], shower(index))
 
         waiting = [index for index, text in enumerate(texts) if not text]
-        told = await concurrently(tell, waiting)
-        has_fragments = not all(ends_a_sentence(s.text) for each in told for s in each.statements)
+        written = await concurrently(write, waiting)
+        has_fragments = not all(
+            ends_a_sentence(s.text) for each in written for s in each.statements
+        )
         as_items = is_list or (is_by_line and has_fragments)
-        for index, each in zip(waiting, told, strict=True):
+        for index, each in zip(waiting, written, strict=True):
             texts[index] = _laid_out(each, as_items, is_by_line)
         self._used.update(group.facts)
-        self.unsupported += [sentence for each in told for sentence in each.unsupported]
+        self.unsupported += [sentence for each in written for sentence in each.unsupported]
         marker = "- [ ] " if is_checklist else "{number}. " if is_list else "- "
         return _in_one_list(texts, marker) if as_items else "\n\n".join(texts)
 
@@ -221,13 +223,19 @@ def _as_written(part: Sequence[Fact], title: str, is_checklist: bool) -> str:
     return "\n".join(f"- {fact.text}" for fact in part) if is_a_list else ""
 
 
-def _laid_out(told: Told, as_items: bool, is_by_line: bool) -> str:
+def _laid_out(written: Written, as_items: bool, is_by_line: bool) -> str:
     """A line for each note keeps a small model on track. The reader gets a paragraph."""
     if as_items:
-        leads = ("\n- " if each.starts_a_line else " " for each in told.statements)
-        text = "".join(lead + each.text for lead, each in zip(leads, told.statements, strict=True))
+        leads = ("\n- " if each.starts_a_line else " " for each in written.statements)
+        text = "".join(
+            lead + each.text for lead, each in zip(leads, written.statements, strict=True)
+        )
     else:
-        text = " ".join(s.text for s in told.statements) if is_by_line else joined(told.statements)
+        text = (
+            " ".join(s.text for s in written.statements)
+            if is_by_line
+            else joined(written.statements)
+        )
     return tidy(text.replace("```\n ", "```\n\n"))
 
 

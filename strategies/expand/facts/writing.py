@@ -31,7 +31,7 @@ _ITEM = "\n- "
 
 
 @dataclass(frozen=True)
-class Told:
+class Written:
     """Some facts as text, with every one of them in it."""
 
     statements: Sequence[Statement]
@@ -46,14 +46,14 @@ class _Attempt:
 
 
 @dataclass(frozen=True)
-class Teller:
+class FactWriter:
     topic: str
     context: Context
     checker: Checker
     tools: Tools
     is_list: bool
 
-    async def tell(self, title: str, facts: Sequence[Fact], on_text: OnText) -> Told:
+    async def write(self, title: str, facts: Sequence[Fact], on_text: OnText) -> Written:
         asked = [fact for fact in facts if not self._would_be_copied(fact)]
         if not asked:
             return self._mended(_Attempt(await self.checker.review([], [])), title, facts)
@@ -62,17 +62,15 @@ class Teller:
             lost = [fact for fact in asked if fact not in review.stated_by]
             return [f for f in lost if self.checker.translates or not _is_a_sentence(f.text)]
 
-        async def write(_: object, __: int) -> _Attempt:
-            statements = read_statements(
-                await self._written(title, asked, on_text, is_second=False)
-            )
+        async def generate(_: object, __: int) -> _Attempt:
+            statements = read_statements(await self._reply(title, asked, on_text, is_second=False))
             return _Attempt(
                 await self.checker.review(statements, asked, is_strict=self._is_by_line)
             )
 
         async def refine(attempt: _Attempt) -> _Attempt:
             lost = worth_retrying(attempt.review)
-            text = await self._written(title, lost, lambda _: None, is_second=True)
+            text = await self._reply(title, lost, lambda _: None, is_second=True)
             return replace(
                 attempt,
                 second=await self.checker.review(read_statements(text), lost, is_strict=True),
@@ -81,7 +79,7 @@ class Teller:
         trace = Trace()
         plan = (
             Plan.of(facts)
-            .generate(write)
+            .generate(generate)
             .refine(refine, unless=lambda thought: not worth_retrying(thought.value.review))
         )
         if not (thoughts := await plan.run(trace)):
@@ -102,7 +100,7 @@ class Teller:
         is_long = fact.size >= _SHORTEST_SENTENCE
         return self.tools.model.abilities.small and is_finished and is_long and not must_change
 
-    async def _written(
+    async def _reply(
         self, title: str, facts: Sequence[Fact], on_text: OnText, *, is_second: bool
     ) -> str:
         tools = self.tools
@@ -142,14 +140,14 @@ class Teller:
         is_whole = reply.complete and not (by_line and runs_on(reply.text))
         return section_text(reply.text if is_whole else whole_sentences(reply.text), title)
 
-    def _mended(self, attempt: _Attempt, title: str, facts: Sequence[Fact]) -> Told:
+    def _mended(self, attempt: _Attempt, title: str, facts: Sequence[Fact]) -> Written:
         """Each lost fact goes where it was attempted, or after the fact before it."""
         review, second = attempt.review, attempt.second
         empty = Statement(_ITEM if self.is_list else PARAGRAPH, "")
         statements = review.statements or [empty]
         texts = {each: [review.blanked.get(each, each.text)] for each in statements}
-        telling = {each for own in review.stated_by.values() for each in own}
-        padding = [s for s in statements if s not in telling and self._is_by_line]
+        stating = {each for own in review.stated_by.values() for each in own}
+        padding = [s for s in statements if s not in stating and self._is_by_line]
         texts |= {each: [] for each in (empty, *review.attempts, *padding)}
         here = opening = list[str]()
         for fact in facts:
@@ -165,7 +163,7 @@ class Teller:
         unsupported = [texts[s][0].partition("\n")[0] for s in review.unsupported if texts[s]]
         texts[statements[0]][:0] = opening
         mended = replaced(statements, [texts[each] for each in statements])
-        return Told(mended, unsupported)
+        return Written(mended, unsupported)
 
 
 def as_table(rows: Sequence[Fact]) -> str:
