@@ -9,12 +9,12 @@ from thoughtls.strategies.tools import Tools
 
 _TURN = re.compile(r"^=== (?:question|reply) *$", re.MULTILINE)
 
-# A step opens neither a code block nor the answer.
+# A step opens neither the answer nor a code block, and the answer's line holds no fence.
 # Only a step that has fallen into a loop reaches 200 characters.
 _RULES = r"""
 step ::= ([^A`\n] | "`" [^`\n] | "A" [^n\n] | "An" [^s\n]) rest
 rest ::= [^\n]{1,200} "\n"
-answer ::= "Answer: " [^\n]+
+answer ::= "Answer: " ("`"? [^`\n])+ "`"?
 code ::= "\n```" [a-z+#]* "\n" (([^`\n] [^\n]*)? "\n")* "```"
 """
 _MOST_NOTES = 3

@@ -35,11 +35,13 @@ def drops_code(
         and each.name not in named
         for each in outline.definitions
     )
+    # A line that only served a variable which is gone, such as `return result`, may go with it.
+    spare = _words(new) | _assigned(old)
     return (
         loses_definition
         or _has_placeholder(new, old)
         or any(
-            _is_left_out([old[row] for row in old_rows], new, new_rows, said)
+            _is_left_out([old[row] for row in old_rows], new, new_rows, spare, said)
             for old_rows, new_rows in gaps(pairs, len(old), len(new))
         )
     )
@@ -63,7 +65,9 @@ def _has_placeholder(new: Sequence[Line], old: Sequence[Line]) -> bool:
     )
 
 
-def _is_left_out(old: Sequence[Line], new: Sequence[Line], instead: range, said: str) -> bool:
+def _is_left_out(
+    old: Sequence[Line], new: Sequence[Line], instead: range, spare: set[str], said: str
+) -> bool:
     """Whether old lines were skipped, and not rewritten as the rows `instead` of the new ones."""
     moved = {line.code for line in new}
     lost = [line for line in old if line.words and line.code not in moved]
@@ -71,11 +75,17 @@ def _is_left_out(old: Sequence[Line], new: Sequence[Line], instead: range, said:
     written = [new[row] for row in instead if new[row].words or new[row].comment not in comments]
     if len(lost) > sum(bool(line.code) for line in written) and written and not written[-1].code:
         return True  # A comment with no code under it is a placeholder, in whatever language.
-    assigned = {match[1] for line in lost if (match := _ASSIGNED.match(line.code))}
-    if assigned & _words(new[instead.stop :]) - _words(new[: instead.stop]) and len(lost) > 1:
+    if (
+        _assigned(lost) & _words(new[instead.stop :]) - _words(new[: instead.stop])
+        and len(lost) > 1
+    ):
         return True  # A variable is still used, and nothing sets it.
-    is_merged = len(lost) == 1 and lost[0].words <= _words(new)
+    is_merged = len(lost) == 1 and lost[0].words <= spare
     return bool(lost) and not (written or is_merged or _SAYS_REMOVED.search(said))
+
+
+def _assigned(lines: Sequence[Line]) -> set[str]:
+    return {match[1] for line in lines if (match := _ASSIGNED.match(line.code))}
 
 
 def _words(lines: Sequence[Line]) -> set[str]:

@@ -35,7 +35,7 @@ def place_of(
     after = range(last + 1, min(region.stop, last + 1 + _MOST_LINES_REWRITTEN) + 1)
     start = _edge([range(row, first) for row in before], head, file).start
     stop = _edge([range(last + 1, row) for row in after], tail, file).stop
-    if any(line.words for line in tail):
+    if any(line.code for line in tail):
         # A function that is written anew ends where the old one did.
         for definition in outline.definitions:
             if definition.kind == "function" and definition.signature.start in pairs:

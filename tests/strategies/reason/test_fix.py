@@ -103,6 +103,18 @@ def test_a_function_written_anew_leaves_nothing_of_the_old_one():
     )
 
 
+def test_a_loop_may_become_a_callback():
+    text = (
+        "function names(users) {\n  var all = [];\n  for (var user of users) {\n"
+        "    all.push(format.displayName(user));\n  }\n  return all;\n}\n"
+    )
+    code = (
+        "function names(users) {\n  return users.map(function (user) {\n"
+        "    return format.displayName(user);\n  });\n}"
+    )
+    assert changed(text, code, "a.js") == f"{code}\n"
+
+
 def test_new_lines_before_a_kept_one_replace_nothing():
     after = changed(CART, "if not self.rate:\n    raise ValueError\ntax = amount * self.rate")
     guard = "if not self.rate:\n            raise ValueError\n        tax ="
