@@ -192,6 +192,12 @@ def test_commands_and_tables_are_carried_as_written():
     assert body(from_notes(table)) == table
 
 
+def test_a_workflows_named_steps_become_a_checklist_as_they_are():
+    workflow = "jobs:\n  ship:\n    steps:\n      - {name: Test it, run: make test}\n"
+    result = from_notes(workflow, "- Deploy it.", name="ci.yml", checklist=True)
+    assert (body(result), result.requests) == ("- [ ] Test it: `make test`", [])
+
+
 def test_a_source_far_longer_than_the_window_gives_what_is_on_the_topic():
     filler = [f"- desk {n} stands by window {n} today" for n in range(3000)]
     notes = "\n".join([*filler[:2000], "- badges expire after 90 days", *filler[2000:]])

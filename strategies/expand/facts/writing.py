@@ -54,7 +54,7 @@ class FactWriter:
     is_list: bool
 
     async def write(self, title: str, facts: Sequence[Fact], on_text: OnText) -> Written:
-        asked = [fact for fact in facts if not self._would_be_copied(fact)]
+        asked = [fact for fact in facts if not self._stands_as_written(fact)]
         if not asked:
             return self._mended(_Attempt(await self.checker.review([], [])), title, facts)
 
@@ -91,14 +91,18 @@ class FactWriter:
         """One line for each fact, which keeps a small model from skipping and padding."""
         return self.tools.model.abilities.small or self.is_list
 
-    def _would_be_copied(self, fact: Fact) -> bool:
-        """A small model writes a finished sentence out again, slowly and no better."""
-        must_change = self.is_list or self.tools.style_notes or self.checker.translates
-        is_finished = _is_a_sentence(fact.text) and not (
-            fact.has_speaker or fact.text.endswith("?")
-        )
-        is_long = fact.size >= _SHORTEST_SENTENCE
-        return self.tools.model.abilities.small and is_finished and is_long and not must_change
+    def _stands_as_written(self, fact: Fact) -> bool:
+        """A small model only copies a finished sentence, and misdescribes a named step."""
+        if (
+            not self.tools.model.abilities.small
+            or self.tools.style_notes
+            or self.checker.translates
+        ):
+            return False
+        if fact.is_step and fact.heading and fact.code:
+            return bool(fact.text)
+        needs_rewording = self.is_list or fact.has_speaker or fact.text.endswith("?")
+        return _is_a_sentence(fact.text) and fact.size >= _SHORTEST_SENTENCE and not needs_rewording
 
     async def _reply(
         self, title: str, facts: Sequence[Fact], on_text: OnText, *, is_second: bool
