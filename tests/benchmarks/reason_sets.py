@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from thoughtls.strategies.reason import Code, Question, Scope
 from thoughtls.strategies.tools import Source
 
+EMPTY = {"empty string": "''", "empty list": "[]", "empty tuple": "()", "empty dictionary": "{}"}
+
 
 @dataclass(frozen=True)
 class Item:
@@ -26,7 +28,7 @@ class Item:
             return len(numbers) == 1 and float(numbers[0]) == float(self.expected.replace(",", ""))
         stated = re.fullmatch(r".*?(?: is| returns| ==)[a-z :]*? `([^`]+)`[^`]*", answer)
         if stated := stated or re.fullmatch(r"[A-Z][^'\"]*?(?: is| returns):? (.+?)\.?", answer):
-            answer = stated[1]
+            answer = EMPTY.get(" ".join(stated[1].split()[1:3]), stated[1])
         try:
             given, expected = ast.literal_eval(answer), ast.literal_eval(self.expected)
         except (SyntaxError, ValueError, TypeError):
