@@ -34,6 +34,7 @@ SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.welcomePage.walkthroughs.openOnInstall": False,
 }
+_PALETTE_MILLISECONDS = 5000
 OUR_FRAME = "iframe.webview.ready[src*='extensionId=thought-ls']"
 expect.set_options(timeout=20_000)
 
@@ -97,13 +98,22 @@ class VSCode:
         return self.page.locator(".quick-input-list .monaco-list-row", has=exact).first
 
     def find_command(self, title):
-        self.press("F1")
-        self.box.fill(f">{title}")
-        expect(self.row(title)).to_be_visible()
-        return self.row(title)
+        self._in_palette(title, lambda row: row.wait_for(timeout=_PALETTE_MILLISECONDS))
 
     def run(self, title):
-        self.find_command(title).click()
+        self._in_palette(title, lambda row: row.click(timeout=_PALETTE_MILLISECONDS))
+
+    def _in_palette(self, title, act):
+        """An editor or panel that opens or closes meanwhile takes the key, or shuts the palette."""
+
+        def attempt():
+            with suppress(Error):
+                self.press("F1")
+                self.box.fill(f">{title}", timeout=_PALETTE_MILLISECONDS)
+                act(self.row(title))
+                return True
+
+        eventually(attempt, 40)
 
     def fill(self, placeholder, text):
         expect(self.box).to_have_attribute("placeholder", re.compile(placeholder))
@@ -215,8 +225,9 @@ class VSCode:
         self.press("Escape")
         panels = self.tab("^(Draft|Merge|Answer|Review)$")
         while count := panels.count():
-            with suppress(Error):  # A finished run closes its own.
-                panels.first.click(button="middle", timeout=2000)
+            # A finished run closes its own panel, and a real click would then hit the next tab.
+            with suppress(Error):
+                panels.first.dispatch_event("auxclick", {"button": 1}, timeout=2000)
             expect(panels).not_to_have_count(count)
         while count := self.tabs.count():
             self.run("View: Revert and Close Editor")
