@@ -33,7 +33,7 @@ class Feature:
     """The file that is open, and selected whole."""
     documents: tuple[str, ...] = ()
     options: dict[str, object] = field(default_factory=dict)
-    """By their flags. A string names a file."""
+    """By their flags. A string with a dot names a file."""
 
 
 FEATURES = {
@@ -43,7 +43,9 @@ FEATURES = {
     "Ask about a file": Feature("reason", "Why is the count low?", "steps.py"),
     "Ask across a project": Feature("reason", "What does total count?", "app/total.py"),
     "Ask for a fix": Feature("reason", "Allow None", "app/total.py", (), {"diff": True}),
-    "Merge three contracts": Feature("merge", documents=("0.md", "1.md", "2.md")),
+    "Merge three contracts": Feature(
+        "merge", documents=("0.md", "1.md", "2.md"), options={"kind": "separate"}
+    ),
     "Merge versions with a base": Feature(
         "merge", documents=("ours.md", "theirs.md"), options={"base": "base.md"}
     ),
@@ -62,7 +64,7 @@ def script(call):
 
 def write_project(parent, scale):
     """At scale 1: `samples.case`, versions of 5,000 words, and 500 modules."""
-    folder, case = parent / f"project{next(_folders)}", samples.case(scale)
+    folder, case = parent / f"project{next(_folders)}/work", samples.case(scale)
     versions = long_versions(5000 * scale)
     files = {
         "new.md": "",
@@ -128,7 +130,7 @@ def _as_editor_argument(feature, folder):
     if feature.documents:
         argument = {"uris": [(folder / name).as_uri() for name in feature.documents]}
     for flag, value in feature.options.items():
-        value = value is True or (folder / value).as_uri()
+        value = (folder / value).as_uri() if "." in str(value) else value
         option = declared.get(f"--{flag}")
         argument[option.key if option else flag] = [value] if option and option.many else value
     return argument
@@ -136,9 +138,7 @@ def _as_editor_argument(feature, folder):
 
 def time_neovim(folder, env):
     """From the keys to the end of the run."""
-    (home := folder.with_name(f"{folder.name}-neovim")).mkdir()
-    (home / "work").symlink_to(folder)
-    with start_neovim(home, env) as nvim:
+    with start_neovim(folder.parent, env) as nvim:
 
         def once(feature):
             (folder / "merged.docx").unlink(missing_ok=True)

@@ -110,7 +110,6 @@ def time_cli(folder, env):
         runs = sorted(run_cli(folder, env, *features.as_arguments(feature)) for _ in range(3))
         assert all(status == 0 for _, _, status in runs), (name, runs)
         seconds[name] = runs[1][0]
-        print(f"{name}: {runs[1][1]:.0f} MB")
     return seconds
 
 
@@ -140,7 +139,7 @@ def latency(folder, env):
 
         quiet = [sample() for _ in range(60)]
         uris = [client.open(f"{seed}.md", samples.contract(seed, 5000)) for seed in range(20)]
-        run, busy = client.start("mergeDocuments", uris=uris), []
+        run, busy = client.start("mergeDocuments", uris=uris, kind="separate"), []
         while client.runs.get(run, {}).get("state", "running") == "running":
             busy.append(sample())
     for name, rows in (("idle", quiet), ("during a 100,000-word merge", busy)):
@@ -213,7 +212,11 @@ def limits(folder, env):
             "--file",
             saved(folder, samples.code(220_000), ".py"),
         ],
-        "merge at both limits": ["merge", *documents(stated.MERGE_SOURCES, int(share * 0.93))],
+        "merge at both limits": [
+            "merge",
+            "--kind=separate",
+            *documents(stated.MERGE_SOURCES, int(share * 0.93)),
+        ],
         "merge past the words": ["merge", *documents(2, stated.MERGE_WORDS)],
         "merge past the sources": ["merge", *documents(stated.MERGE_SOURCES + 1, 50)],
     }
