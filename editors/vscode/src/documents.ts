@@ -56,3 +56,17 @@ export async function reveal(uri: string, selection?: vscode.Range): Promise<voi
   const viewColumn = visibleEditors(uri)[0]?.viewColumn ?? vscode.ViewColumn.One;
   await vscode.window.showTextDocument(vscode.Uri.parse(uri, true), { viewColumn, selection });
 }
+
+/** VS Code gives a new unsaved document a tab of its own if ours is slow to open, so that goes. */
+export async function showBeside(uri: vscode.Uri): Promise<void> {
+  const isNew = uri.scheme === "untitled" && !openDocument(uri.toString());
+  const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
+  const { viewColumn } = await vscode.window.showTextDocument(uri, place);
+  const tabs = allTabs().filter(
+    ({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString(),
+  );
+  const spare = tabs.filter(({ group }) => group.viewColumn !== viewColumn);
+  if (isNew && spare.length > 0 && spare.length < tabs.length) {
+    await vscode.window.tabGroups.close(spare, true);
+  }
+}

@@ -1,6 +1,7 @@
 // Where the client departs from the library's handling of LSP.
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
+import { showBeside } from "./documents";
 import { editVisible } from "./edits";
 import { showReviewPage } from "./review";
 
@@ -17,8 +18,7 @@ export function middleware(sendPendingChanges: () => Promise<void>): Middleware 
         if (external) {
           return { success: await showReviewPage(vscode.Uri.parse(uri)) };
         }
-        const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-        await vscode.window.showTextDocument(vscode.Uri.parse(uri), { ...place, preview: false });
+        await showBeside(vscode.Uri.parse(uri));
         return { success: true };
       },
     },

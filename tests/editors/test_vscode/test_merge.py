@@ -26,7 +26,7 @@ def test_two_untitled_documents_merge_into_a_third(vscode, wiretap):
     merge_with_options(vscode, ["Untitled-1", "Untitled-2"], "Separate documents")
     merged = eventually(lambda: wiretap.text("untitled:.*merged"))
     assert all(part in merged for part in ("30 days", "60 days", "office 📦", "intranet"))
-    expect(vscode.tab("merged")).to_have_class(re.compile("dirty"))
+    expect(vscode.tab("merged").last).to_have_class(re.compile("dirty"))
     assert list(vscode.work.glob("merged*")) == []
 
     expect(vscode.problems).to_have_count(1)
